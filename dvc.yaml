@@ -1,0 +1,281 @@
+# Each stage lists the code, data and params that it reads; tests/test_stage_graph.py checks that.
+stages:
+  check:
+    cmd: python -m stages.check
+    deps:
+      - stages/check.py
+      - pipeline/vqarc/core
+      - params.yaml
+
+  ingest:
+    cmd: python -m stages.ingest
+    deps:
+      - stages/ingest.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/datasets
+      - pipeline/vqarc/describe/paragraphs.py
+      - pipeline/vqarc/knowledge/facts.py
+      - pipeline/vqarc/knowledge/query_types.py
+      - pipeline/vqarc/text/questions.py
+      - pipeline/vqarc/text/words.py
+      - plugins
+      - ${dataset.path}
+      - ${dataset.images}
+    params:
+      - dataset
+    outs:
+      - data/ingest
+
+  describe:
+    cmd: python -m stages.describe
+    deps:
+      - stages/describe.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/describe
+      - pipeline/vqarc/text/words.py
+      - plugins
+      - data/ingest/images.parquet
+      - data/ingest/drawn.parquet
+      - ${describe.file}
+    params:
+      - describe
+    outs:
+      - data/describe/paragraphs.parquet
+
+  focus:
+    cmd: python -m stages.focus
+    deps:
+      - stages/focus.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/describe
+      - pipeline/vqarc/text/words.py
+      - data/ingest/images.parquet
+      - data/ingest/questions.parquet
+      - data/ingest/drawn.parquet
+      - ${focus.file}
+    params:
+      - focus
+      - describe.allow_changed
+    outs:
+      - data/focus/focus.parquet
+
+  vectors:
+    cmd: python -m stages.vectors
+    deps:
+      - stages/vectors.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/text/vectors.py
+      - ${words.file}
+    params:
+      - words
+    outs:
+      - data/vectors
+
+  fit_retriever:
+    foreach: ${folds}
+    do:
+      cmd: python -m stages.fit_retriever --fold ${item}
+      deps:
+        - stages/fit_retriever.py
+        - pipeline/vqarc/core
+        - pipeline/vqarc/describe/paragraphs.py
+        - pipeline/vqarc/knowledge
+        - pipeline/vqarc/text/classifier.py
+        - pipeline/vqarc/text/words.py
+        - data/ingest/questions.parquet
+        - data/ingest/splits.parquet
+        - data/ingest/labels.parquet
+        - data/ingest/facts.parquet
+        - data/describe/paragraphs.parquet
+      params:
+        - retrieve.query_types
+        - retrieve.cross_fit_parts
+      outs:
+        - data/retrievers/fold${item}
+        - data/retrievers/fold${item}.held_out.parquet
+
+  retrieve:
+    foreach: ${folds}
+    do:
+      cmd: python -m stages.retrieve --fold ${item}
+      deps:
+        - stages/retrieve.py
+        - pipeline/vqarc/core
+        - pipeline/vqarc/describe/paragraphs.py
+        - pipeline/vqarc/knowledge
+        - pipeline/vqarc/text/classifier.py
+        - pipeline/vqarc/text/words.py
+        - data/ingest/questions.parquet
+        - data/ingest/splits.parquet
+        - data/ingest/facts.parquet
+        - data/describe/paragraphs.parquet
+        - data/retrievers/fold${item}
+        - data/retrievers/fold${item}.held_out.parquet
+      params:
+        - retrieve
+      outs:
+        - data/candidates/fold${item}.parquet
+
+  select:
+    foreach: ${folds}
+    do:
+      cmd: python -m stages.select --fold ${item}
+      deps:
+        - stages/select.py
+        - pipeline/vqarc/core
+        - pipeline/vqarc/describe/focus_file.py
+        - pipeline/vqarc/describe/paragraphs.py
+        - pipeline/vqarc/knowledge/facts.py
+        - pipeline/vqarc/text/select.py
+        - pipeline/vqarc/text/words.py
+        - data/ingest/questions.parquet
+        - data/ingest/splits.parquet
+        - data/ingest/facts.parquet
+        - data/describe/paragraphs.parquet
+        - data/focus/focus.parquet
+        - data/candidates/fold${item}.parquet
+      params:
+        - select
+      outs:
+        - data/contexts/fold${item}
+
+  tokenize:
+    foreach: ${folds}
+    do:
+      cmd: python -m stages.tokenize --fold ${item}
+      deps:
+        - stages/tokenize.py
+        - pipeline/vqarc/core
+        - pipeline/vqarc/text
+        - data/ingest/questions.parquet
+        - data/ingest/splits.parquet
+        - data/contexts/fold${item}
+        - data/vectors
+      outs:
+        - data/tokens/fold${item}
+
+  baseline:
+    foreach: ${folds}
+    do:
+      cmd: python -m stages.baseline --fold ${item}
+      deps:
+        - stages/baseline.py
+        - pipeline/vqarc/core
+        - pipeline/vqarc/evaluation/baseline.py
+        - pipeline/vqarc/text/choices.py
+        - pipeline/vqarc/text/classifier.py
+        - pipeline/vqarc/text/questions.py
+        - pipeline/vqarc/text/words.py
+        - data/ingest/questions.parquet
+        - data/ingest/splits.parquet
+        - data/ingest/labels.parquet
+      outs:
+        - data/baseline/fold${item}.parquet
+
+  train:
+    matrix:
+      reader: ${readers}
+      fold: ${folds}
+    cmd: python -m stages.train --reader ${item.reader} --fold ${item.fold}
+    deps:
+      - stages/train.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/readers
+      - pipeline/vqarc/text
+      - pipeline/vqarc/training
+      - plugins
+      - data/ingest/splits.parquet
+      - data/ingest/labels.parquet
+      - data/ingest/facts.parquet
+      - data/retrievers/fold${item.fold}
+      - data/tokens/fold${item.fold}
+      - data/vectors
+    params:
+      - readers.${item.reader}
+    outs:
+      - models/${item.reader}/fold${item.fold}
+    plots:
+      - data/curves/${item.reader}/fold${item.fold}.csv:
+          x: epoch
+          y: validation_top1
+
+  predict:
+    matrix:
+      reader: ${readers}
+      fold: ${folds}
+    cmd: python -m stages.predict --reader ${item.reader} --fold ${item.fold}
+    deps:
+      - stages/predict.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/readers
+      - pipeline/vqarc/text
+      - pipeline/vqarc/training
+      - plugins
+      - data/ingest/splits.parquet
+      - data/tokens/fold${item.fold}
+      - models/${item.reader}/fold${item.fold}
+    outs:
+      - data/predictions/${item.reader}/fold${item.fold}.parquet
+
+  evaluate:
+    foreach: ${readers}
+    do:
+      cmd: python -m stages.evaluate --reader ${key}
+      deps:
+        - stages/evaluate.py
+        - pipeline/vqarc/core
+        - pipeline/vqarc/evaluation
+        - pipeline/vqarc/text/select.py
+        - pipeline/vqarc/text/words.py
+        - data/ingest/questions.parquet
+        - data/ingest/splits.parquet
+        - data/ingest/test_labels.parquet
+        - data/focus/focus.parquet
+        - data/candidates
+        - data/contexts
+        - data/baseline
+        - data/predictions/${key}
+      params:
+        - folds
+        - evaluate
+      outs:
+        - results/${key}/metrics.json
+        - results/${key}/predictions.csv
+      metrics:
+        - results/${key}/summary.json
+
+  report:
+    cmd: python -m stages.report
+    deps:
+      - stages/report.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/describe/paragraphs.py
+      - pipeline/vqarc/evaluation/outcomes.py
+      - pipeline/vqarc/report
+      - pipeline/vqarc/text/select.py
+      - pipeline/vqarc/text/words.py
+      - data/ingest
+      - data/describe/paragraphs.parquet
+      - data/focus/focus.parquet
+      - data/candidates
+      - data/contexts
+      - data/baseline
+      - data/curves
+      - data/predictions
+      - results
+    params:
+      - folds
+      - readers
+      - report
+    outs:
+      - report.html
+
+artifacts:
+  paragraphs:
+    path: data/describe/paragraphs.parquet
+    type: dataset
+    desc: One row a sentence. Others read it with the caption source `file`.
+  models:
+    path: models
+    type: model
+    desc: A self-contained folder for each reader and fold, for `vqarc ask --run`.

@@ -1,0 +1,79 @@
+"""An answer with its evidence, and the rule for when there is none."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from vqarc.core.sentence import Box, Sentence
+from vqarc.text.words import base_form, content_stems, mentions
+
+if TYPE_CHECKING:
+    from vqarc.readers.reader import Reading
+
+_LEAST_CONFIDENCE = 0.1
+_MOST_EVIDENCE = 3
+_LEAST_SHARE_OF_TOP_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class Evidence:
+    text: str
+    kind: str
+    box: Box | None
+    fact_id: str | None
+    weight: float
+
+
+@dataclass(frozen=True)
+class Alternative:
+    answer: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Where nothing supports an answer, `evidence` is empty and `answer` is None.
+
+    A question with choices always gets one of them, but then with no more confidence than chance.
+    """
+
+    answer: str | None
+    confidence: float
+    alternatives: list[Alternative]
+    evidence: list[Evidence]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def conclude(
+    question: str, choices: Sequence[str], context: Sequence[Sentence], reading: "Reading"
+) -> Answer:
+    ranked = [Alternative(text, round(chance, 4)) for text, chance in reading.answers.items()]
+    best = ranked[0] if ranked else Alternative("", 0.0)
+    weighed = sorted(zip(reading.attention, context, strict=False), key=lambda pair: -pair[0])
+    supporting = [
+        pair
+        for pair in weighed
+        if pair[0] > 0 and _supports(pair[1], question, best.answer, choices)
+    ]
+    if supporting and best.confidence >= _LEAST_CONFIDENCE:
+        evidence = [
+            Evidence(sentence.text, sentence.kind, sentence.box, sentence.fact_id, round(weight, 4))
+            for weight, sentence in supporting[:_MOST_EVIDENCE]
+            if weight >= supporting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT
+        ]
+        return Answer(best.answer, best.confidence, ranked[1:], evidence)
+    if choices:
+        return Answer(best.answer, min(best.confidence, round(1 / len(choices), 4)), ranked[1:], [])
+    return Answer(None, 0.0, ranked, [])
+
+
+def _supports(sentence: Sentence, question: str, answer: str, choices: Sequence[str]) -> bool:
+    if mentions(sentence.text, answer):
+        return True
+    # These answers are seldom spelt out: a sentence about the subject is the best there is.
+    if base_form(answer) in ("yes", "no", "1"):
+        return bool(content_stems(sentence.text) & content_stems(question))
+    items = len(choices) > 0 or "," in answer
+    return items and bool(content_stems(sentence.text) & content_stems(answer))

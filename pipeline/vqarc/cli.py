@@ -1,0 +1,197 @@
+"""The `vqarc` command. Each subcommand imports its code late, so that --help is instant."""
+
+import json
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from vqarc.core.console import printable, reporting_errors, say
+from vqarc.core.errors import UserError
+
+if TYPE_CHECKING:
+    from vqarc.ask.answer import Answer
+
+app = typer.Typer(
+    help="Visual question answering as reading comprehension.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Run = Annotated[str | None, Option(help="A trained reader's name, or its model folder.")]
+Facts = Annotated[Path | None, Option(help="Your own facts: a table of triples, or a text file.")]
+Source = Annotated[str | None, Option(help="Caption source; by default the run's own, or dense.")]
+Profile = Annotated[str | None, Option(help="The dense source's profile: fast or best.")]
+Focus = Annotated[bool | None, Option(help="Also ask the captioner about each question.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Output = Annotated[Path, Option("--output", "-o", help="A .parquet, .jsonl or .csv file.")]
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(help="Where the project goes.")],
+    preset: Annotated[str | None, Option(help="A benchmark run, such as daquar-qanet.")] = None,
+    data: Annotated[Path | None, Option(help="The benchmark's folder, or your own.")] = None,
+) -> None:
+    """Make a DVC project for the sample, a benchmark, or your own data."""
+    from vqarc import project
+
+    project.init(folder, preset, data)
+    say(f"Next: cd {shlex.quote(str(folder))} && dvc repro")
+
+
+@app.command()
+def describe(
+    folder: Annotated[Path, Argument(help="A folder of pictures.")],
+    output: Output,
+    source: Annotated[str, Option(help="dense, objects, module:Class, a+b, ...")] = "dense",
+    profile: Annotated[str, Option(help="The dense source's profile: fast or best.")] = "fast",
+    file: Annotated[Path | None, Option(help="What a source such as densecap reads.")] = None,
+    captioner: Annotated[str | None, Option(help="A hub model or a model folder.")] = None,
+    precision: Annotated[str, Option(help="auto, float32 or bfloat16.")] = "auto",
+    allow_missing: Annotated[
+        bool, Option("--allow-missing", help="Succeed despite broken pictures.")
+    ] = False,
+) -> None:
+    """Write paragraphs for a folder of pictures."""
+    from vqarc.core.images import list_images
+    from vqarc.core.params import DescribeParams, validate
+    from vqarc.core.tables import check_writable
+    from vqarc.describe.paragraphs import write_paragraphs
+    from vqarc.describe.sources import describe_images
+
+    settings = {
+        "source": source,
+        "profile": profile,
+        "captioner": captioner,
+        "precision": precision,
+    }
+    params = validate(DescribeParams, settings | ({"file": str(file)} if file else {}), "describe")
+    check_writable(output)
+    if not (images := list_images(folder)):
+        raise UserError(f"{folder} is not a folder with pictures")
+    described = describe_images(images, params)
+    if described.paragraphs:
+        write_paragraphs(output, described.paragraphs, described.made_by)
+        say(f"Wrote {len(described.paragraphs):,} paragraphs to {output}")
+    described.report_failures(allow_missing, "--allow-missing")
+
+
+@app.command()
+def export(
+    file: Annotated[Path, Argument(help="A paragraphs or focus file in Parquet.")], output: Output
+) -> None:
+    """Write a paragraphs or focus file in another format."""
+    from vqarc.core import schemas
+    from vqarc.core.tables import write_table
+
+    write_table(output, schemas.read(file), schemas.made_by(file))
+
+
+@app.command()
+def ask(
+    image: Annotated[Path, Argument(help="A picture; with --questions, a folder of them.")],
+    question: Annotated[str | None, Argument()] = None,
+    choice: Annotated[list[str] | None, Option(help="An allowed answer. Repeat it.")] = None,
+    kb: Facts = None,
+    run: Run = None,
+    source: Source = None,
+    profile: Profile = None,
+    focus: Focus = None,
+    questions: Annotated[Path | None, Option(help="A table with image and question.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A table for its answers.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Answer a question about a picture, and show the evidence."""
+    if (
+        (question is None) == (questions is None)
+        or (questions and choice)
+        or (output and not questions)
+    ):
+        raise UserError(
+            "give either IMAGE QUESTION [--choice A], or FOLDER --questions FILE [-o FILE]"
+        )
+    from vqarc.ask import batch
+    from vqarc.ask.answerer import Answerer
+    from vqarc.core.tables import check_writable
+
+    if questions is None:
+        answer = Answerer(run, kb, source, profile, focus).ask(image, question or "", choice or [])
+        print(json.dumps(answer.to_dict()) if as_json else printable(_as_text(answer)))
+        return
+    if output:
+        check_writable(output)
+        if output.exists() and output.samefile(questions):
+            raise UserError(f"the answers would overwrite {questions}: name another file")
+    queries = batch.read_queries(questions, image)
+    answers = Answerer(run, kb, source, profile, focus).ask_many(queries)
+    records = batch.answer_records(queries, answers, image)
+    if output:
+        batch.write_answers(output, records)
+    else:
+        print("\n".join(map(json.dumps, records)))
+
+
+def _as_text(answer: "Answer") -> str:
+    lines = [f"{answer.answer} ({answer.confidence:.0%})"] if answer.answer else []
+    for sentence in answer.evidence:
+        box = f"box {' '.join(f'{side:.0f}' for side in sentence.box)}" if sentence.box else None
+        origin = f"fact {sentence.fact_id}" if sentence.fact_id else box or sentence.kind
+        lines.append(f"  because: {sentence.text} [{origin}]")
+    if not answer.evidence:
+        lines.append("Nothing in the picture's paragraph or the facts supports an answer.")
+    if others := [f"{other.answer} ({other.confidence:.0%})" for other in answer.alternatives]:
+        lines.append(f"  {'or' if answer.answer else 'guesses'}: {', '.join(others)}")
+    return "\n".join(lines)
+
+
+@app.command()
+def serve(
+    kb: Facts = None,
+    run: Run = None,
+    source: Source = None,
+    profile: Profile = None,
+    focus: Focus = None,
+    port: Annotated[int, Option(min=1, max=65535)] = 7860,
+) -> None:
+    """Serve a page, on this machine only, for asking about pictures."""
+    if not find_spec("gradio"):
+        raise UserError("this needs the serve extra: pip install '.[serve]' in the vqarc checkout")
+    from vqarc.ask import page
+    from vqarc.ask.answerer import Answerer
+
+    page.serve(Answerer(run, kb, source, profile, focus), port)
+
+
+@app.command()
+def compare(
+    sources: Annotated[list[str], Argument(help="Such as: objects dense dense,profile=best")],
+    reader: Annotated[str | None, Option(help="By default, the first in params.yaml.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put caption sources side by side on this project's dataset."""
+    from rich.console import Console
+    from rich.table import Table
+
+    from vqarc.compare import compare
+
+    rows = compare(sources, reader)
+    if as_json:
+        print(json.dumps(rows, indent=2))
+        return
+    table = Table(*(name.replace("_", " ") for name in rows[0]))
+    table.columns[0].overflow = "fold"
+    for row in rows:
+        table.add_row(*("" if cell is None else printable(str(cell)) for cell in row.values()))
+    Console(markup=False).print(table)
+
+
+def main() -> None:
+    with reporting_errors():
+        app()

@@ -1,0 +1,135 @@
+"""Caption sources side by side on one project's dataset."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from vqarc import project
+from vqarc.core import layout, store
+from vqarc.core.console import say
+from vqarc.core.errors import UserError
+from vqarc.core.files import hash_value, write_text
+from vqarc.core.folds import load_labels, load_questions
+from vqarc.core.images import Picture
+from vqarc.core.params import DescribeParams, Params, load_params, validate
+from vqarc.core.plugins import resolve
+from vqarc.describe import FILE_SOURCES, SOURCES
+from vqarc.describe.paragraphs import load_paragraphs
+from vqarc.describe.sources import load_manifest
+from vqarc.evaluation.metrics import percent, resample
+from vqarc.evaluation.outcomes import Outcome, load_outcomes
+from vqarc.evaluation.recall import net_recall
+from vqarc.evaluation.statistics import p_value
+
+_FOLDER = Path("comparisons")
+_TIMED_IMAGES = 5
+
+
+def compare(sources: Sequence[str], reader: str | None) -> list[dict[str, Any]]:
+    """A row for each source, such as `objects` or `dense,profile=best`, tested against the first.
+
+    Each runs in a project of its own below comparisons/, so the user's outputs stay as they are.
+    """
+    params = load_params()
+    reader = reader or next(iter(params.readers))
+    if reader not in params.readers:
+        raise UserError(f"params.yaml has no reader {reader}")
+    variants = [_parse(source, params.describe) for source in sources]
+    rows, first = [], None
+    for source, describe in zip(sources, variants, strict=True):
+        say(f"Running {source}")
+        folder = _FOLDER / f"{re.sub(r'[^a-z]+', '-', describe.source)}-{hash_value(source)[:6]}"
+        _reproduce(folder, params.model_copy(update={"describe": describe}), reader)
+        outcomes = load_outcomes(reader, params.folds, folder)
+        first = first or outcomes
+        gains = [
+            _is_right(one) - _is_right(base) for one, base in zip(outcomes, first, strict=True)
+        ]
+        differences = resample(outcomes, gains, params.evaluate)
+        rows.append(
+            {
+                "source": source,
+                **_measure_paragraphs(folder, params.folds[0]),
+                "seconds_an_image": _seconds_an_image(folder, describe),
+                "top1": percent(outcomes, _is_right),
+                "question_only": percent(
+                    outcomes, lambda outcome: outcome.right(outcome.guesses[:1])
+                ),
+                "p_against_first": None if outcomes is first else round(p_value(differences), 3),
+            }
+        )
+    return rows
+
+
+def _is_right(outcome: Outcome) -> bool:
+    return outcome.right(outcome.answers[:1])
+
+
+def _parse(source: str, base: DescribeParams) -> DescribeParams:
+    name, *settings = source.split(",")
+    changes = dict(setting.partition("=")[::2] for setting in settings)
+    return validate(DescribeParams, base.model_dump() | {"source": name} | changes, source)
+
+
+def _reproduce(folder: Path, params: Params, reader: str) -> None:
+    """Run the project's pipeline on other params. A shared cache restores what is unchanged."""
+    folder.mkdir(parents=True, exist_ok=True)
+    inputs = [params.dataset.path, params.dataset.images, params.describe.file, params.focus.file]
+    inputs += [params.words.file, params.words.model, params.describe.detector]
+    inputs += [params.describe.captioner or "", params.focus.captioner]
+    for path in map(Path, ["stages", "plugins", "pipeline/vqarc", *sorted(filter(None, inputs))]):
+        if path.exists() and not (folder / path).exists():
+            project.link(folder / path, path)
+    for name in ("dvc.yaml", ".dvcignore"):
+        write_text(folder / name, Path(name).read_text())
+    cache = f"    no_scm = true\n[cache]\n    dir = {Path('.dvc/cache').resolve()}\n"
+    write_text(folder / ".dvc/config", project.DVC_CONFIG + cache)
+    YAML().dump(params.model_dump(), folder / "params.yaml")
+    environment = os.environ | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTHONPATH": os.pathsep.join([str(Path.cwd()), os.environ.get("PYTHONPATH", "")]),
+    }
+    command = [sys.executable, "-m", "dvc", "repro", f"evaluate@{reader}"]
+    if subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL).returncode:
+        raise UserError(f"the pipeline failed in {folder}")
+
+
+def _measure_paragraphs(folder: Path, fold: int) -> dict[str, float]:
+    paragraphs = load_paragraphs(folder / layout.PARAGRAPHS)
+    image_of = {asked.question_id: asked.image for asked in load_questions(fold, folder)}
+    lengths = [sum(len(s.text.split()) for s in sentences) for sentences in paragraphs.values()]
+    measures = {"words": round(fmean(lengths or [0]), 1)}
+    for split, path in (("train", layout.LABELS), ("test", layout.TEST_LABELS)):
+        labels = load_labels(folder / path, fold)
+        answers = [(image_of[name], label.answer) for name, label in labels.items()]
+        measures[f"net_recall_{split}"] = net_recall(answers, paragraphs)["net"]
+    return measures
+
+
+def _seconds_an_image(folder: Path, params: DescribeParams) -> float | None:
+    """On a few images, with an empty store and the models loaded."""
+    drawn = load_paragraphs(folder / layout.DRAWN)
+    described = load_paragraphs(folder / layout.PARAGRAPHS).keys() - drawn.keys()
+    manifest = load_manifest(folder / layout.IMAGES)
+    files = [file for name, file in manifest.items() if file and name in described]
+    names = [name for name in params.sources if name not in FILE_SOURCES]
+    if not names or len(files) < 2:
+        return None
+    sources = [resolve(name, SOURCES)(params) for name in names]
+    seconds = []
+    with tempfile.TemporaryDirectory() as empty, store.elsewhere(Path(empty)):
+        for file in files[: _TIMED_IMAGES + 1]:
+            start = time.perf_counter()
+            for source in sources:
+                source.describe(Picture(folder / file))
+            seconds.append(time.perf_counter() - start)
+    return round(fmean(seconds[1:]), 2)

@@ -1,0 +1,1 @@
+"""What every stage builds on: params, tables, pictures, models and the store."""

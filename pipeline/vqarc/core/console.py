@@ -1,0 +1,40 @@
+"""Messages and progress bars. They go to stderr, so stdout holds results only."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rich import progress
+from rich.console import Console
+
+from vqarc.core.errors import UserError
+
+Item = TypeVar("Item")
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    """The text without control characters, which a terminal would take as commands."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def say(message: str) -> None:
+    _console.print(printable(message))
+
+
+def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+    return progress.track(
+        items, description, total, console=_console, transient=True, disable=not sys.stderr.isatty()
+    )
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """End the program with a plain message on errors that are not bugs."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(1)

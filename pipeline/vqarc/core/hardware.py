@@ -1,0 +1,31 @@
+"""Where models run, and in which number format."""
+
+from typing import Any
+
+import torch
+
+from vqarc.core.hub import Pretrained
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_native_bfloat16() -> bool:
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+class Runner:
+    """A pretrained model on this machine. Its provenance names all that decides its output."""
+
+    def __init__(self, weights: Pretrained, precision: str) -> None:
+        if precision == "auto":  # emulated, bfloat16 would be the slower one
+            precision = "bfloat16" if has_native_bfloat16() else "float32"
+        self.weights = weights
+        self.dtype: torch.dtype = getattr(torch, precision)
+        self.provenance = {**weights.provenance(), "precision": precision, "device": device().type}
+
+    def load(self, model_class: Any) -> Any:
+        return self.weights.load(model_class, dtype=self.dtype).to(device())

@@ -1,0 +1,79 @@
+"""Pretrained models: found by hub name or folder, identified by the hash of their files."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from vqarc.core import store
+from vqarc.core.errors import UserError
+from vqarc.core.files import hash_file, hash_value
+
+# No pickles and no code: only these are ever downloaded.
+_MODEL_FILES = ["*.json", "*.txt", "*.jinja", "*.model", "*.safetensors"]
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    name: str
+    folder: Path
+    sha256: str
+
+    def provenance(self) -> dict[str, str]:
+        # A folder's full path would leak into files that get shared.
+        name = Path(self.name).name if Path(self.name).is_dir() else self.name
+        return {"model": name, "sha256": self.sha256}
+
+    def load(self, model_class: Any, **options: Any) -> Any:
+        """The model as an instance of a transformers class, ready for inference."""
+        from transformers.utils import logging
+
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        try:
+            model = model_class.from_pretrained(
+                self.folder, use_safetensors=True, trust_remote_code=False, **options
+            )
+        except ValueError as error:
+            cause = str(error).splitlines()[0]
+            raise UserError(f"the model {self.name} does not suit this job: {cause}") from error
+        return model.eval().requires_grad_(False)
+
+
+@cache
+def find(name: str) -> Pretrained:
+    folder = Path(name) if Path(name).is_dir() else _download(name)
+    if not any(folder.glob("*.safetensors")):
+        raise UserError(f"the model {name} has no weights in safetensors format")
+    files = sorted(path for pattern in _MODEL_FILES for path in folder.glob(pattern))
+    return Pretrained(name, folder, hash_value({path.name: _hash(path) for path in files}))
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import tqdm
+
+    class DelayedBar(tqdm):
+        """Stays hidden when the files are already here."""
+
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **{**options, "delay": 2, "leave": False})
+
+    try:
+        return Path(
+            snapshot_download(
+                name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*", tqdm_class=DelayedBar
+            )
+        )
+    except Exception as error:  # the hub's client raises many unrelated types
+        cause = str(error).strip().splitlines()[0]
+        raise UserError(
+            f"cannot get the model {name}: check its name and the network ({cause})"
+        ) from error
+
+
+def _hash(path: Path) -> str:
+    """Weights take seconds to hash, so do that once for each state of the file."""
+    status = path.stat()
+    key = ["file hash", str(path.resolve()), status.st_size, status.st_ctime_ns]
+    return store.remember_json(key, lambda: hash_file(path))

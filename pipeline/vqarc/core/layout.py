@@ -1,0 +1,56 @@
+"""Where a project keeps each stage's output. dvc.yaml names the same paths."""
+
+from pathlib import Path
+
+INGESTED = Path("data/ingest")
+IMAGES = INGESTED / "images.parquet"
+QUESTIONS = INGESTED / "questions.parquet"
+SPLITS = INGESTED / "splits.parquet"
+LABELS = INGESTED / "labels.parquet"
+TEST_LABELS = INGESTED / "test_labels.parquet"
+FACTS = INGESTED / "facts.parquet"
+DRAWN = INGESTED / "drawn.parquet"
+PARAGRAPHS = Path("data/describe/paragraphs.parquet")
+FOCUS = Path("data/focus/focus.parquet")
+VECTORS = Path("data/vectors")
+REPORT = Path("report.html")
+
+
+def retriever(fold: int) -> Path:
+    return Path(f"data/retrievers/fold{fold}")
+
+
+def candidates(fold: int) -> Path:
+    return Path(f"data/candidates/fold{fold}.parquet")
+
+
+def contexts(fold: int) -> Path:
+    return Path(f"data/contexts/fold{fold}")
+
+
+def tokens(fold: int) -> Path:
+    return Path(f"data/tokens/fold{fold}")
+
+
+def baseline(fold: int) -> Path:
+    return Path(f"data/baseline/fold{fold}.parquet")
+
+
+def model(reader: str, fold: int) -> Path:
+    return Path(f"models/{reader}/fold{fold}")
+
+
+def curve(reader: str, fold: int) -> Path:
+    return Path(f"data/curves/{reader}/fold{fold}.csv")
+
+
+def predictions(reader: str, fold: int) -> Path:
+    return Path(f"data/predictions/{reader}/fold{fold}.parquet")
+
+
+def results(reader: str) -> Path:
+    return Path(f"results/{reader}")
+
+
+def held_out_types(fold: int) -> Path:
+    return Path(f"data/retrievers/fold{fold}.held_out.parquet")

@@ -1,0 +1,205 @@
+"""What params.yaml may hold. docs/params.md explains each key."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from ruamel.yaml import YAML, YAMLError
+
+from vqarc.core.errors import UserError
+from vqarc.core.plugins import check_name
+from vqarc.datasets import FOLD_COUNTS, LOADERS
+from vqarc.describe import FILE_SOURCES, SOURCES
+from vqarc.readers import HEADS
+
+NO_FILE = "data/none"  # DVC needs every dependency to exist, so unused file params name this one
+SMALL_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
+LARGE_CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+Count = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=1)]
+Natural = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=0, lt=2**32)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Precision = Literal["auto", "float32", "bfloat16"]
+SomeSection = TypeVar("SomeSection", bound="Section")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(str(key), cls.model_fields, n=1)
+                hint = (
+                    f"did you mean {close[0]}?" if close else f"use {', '.join(cls.model_fields)}"
+                )
+                raise ValueError(f"unknown key {key}; {hint}")
+        return values
+
+
+class DatasetParams(Section):
+    name: Annotated[str, AfterValidator(lambda name: check_name(name, LOADERS))] = "sample"
+    path: str = "data/sample"
+    images: str = "data/sample/images"
+    validation_share: Share = 0.1
+    test_share: Share = 0.2
+    subset: bool = False
+    seed: Natural = 0
+
+
+class DescribeParams(Section):
+    source: str = "dense"
+    profile: Literal["fast", "best"] = "fast"
+    file: str = NO_FILE
+    detector: str = "facebook/detr-resnet-50"
+    captioner: str | None = None
+    precision: Precision = "auto"
+    allow_missing: bool = False
+    allow_changed: bool = False
+
+    @property
+    def sources(self) -> list[str]:
+        return [name.strip() for name in self.source.split("+")]
+
+    @model_validator(mode="after")
+    def _check_sources(self) -> Self:
+        reading = FILE_SOURCES & {check_name(name, SOURCES) for name in self.sources}
+        if len(reading) > 1:
+            raise ValueError(f"only one of {', '.join(sorted(reading))} can read `file`")
+        if reading and self.file == NO_FILE:
+            raise ValueError(f"the source {reading.pop()} needs `file` to name what it reads")
+        return self
+
+
+class FocusParams(Section):
+    source: Literal["none", "captioner", "file"] = "none"
+    file: str = NO_FILE
+    captioner: str = LARGE_CAPTIONER
+    precision: Precision = "auto"
+
+    @model_validator(mode="after")
+    def _check_file(self) -> Self:
+        if self.source == "file" and self.file == NO_FILE:
+            raise ValueError("the source file needs `file` to name what it reads")
+        return self
+
+
+class RetrieveParams(Section):
+    query_types: Count = 3
+    cross_fit_parts: Annotated[Count, Field(ge=2)] = 5
+    candidates: Count = 50
+
+
+class SelectParams(Section):
+    max_words: Annotated[Count, Field(le=5000)] = 128
+    max_facts: Natural = 6
+    by_question: bool = True
+
+
+class WordParams(Section):
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    file: str = NO_FILE
+
+
+class ReaderParams(Section):
+    head: Annotated[str, AfterValidator(lambda name: check_name(name, HEADS))] = "span"
+    size: Literal["small", "paper"] = "small"
+    word_match: bool = True
+    use_mentions: bool = True
+    max_answers: Count = 5000
+    max_span: Count = 12
+    dropout: Share = 0.1
+    epochs: Count = 8
+    batch_size: Count = 32
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.002
+    schedule: Literal["linear", "fvqa", "visual-genome"] = "linear"
+    average_decay: Share = 0.99
+    seed: Natural = 0
+
+
+class EvaluateParams(Section):
+    resamples: Annotated[Count, Field(ge=100, le=100_000)] = 1000
+    seed: Natural = 0
+
+
+class ReportParams(Section):
+    examples: Annotated[Natural, Field(le=2000)] = 60
+
+
+class Params(Section):
+    dataset: DatasetParams
+    folds: Annotated[list[Natural], Field(min_length=1)]
+    describe: DescribeParams
+    focus: FocusParams
+    retrieve: RetrieveParams
+    select: SelectParams
+    words: WordParams
+    readers: Annotated[
+        dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")], ReaderParams],
+        Field(min_length=1),
+    ]
+    evaluate: EvaluateParams
+    report: ReportParams
+
+    @field_validator("folds")
+    @classmethod
+    def _check_folds(cls, folds: list[int], info: Any) -> list[int]:
+        if len(set(folds)) < len(folds):
+            raise ValueError("a fold is listed twice")
+        name = info.data["dataset"].name if "dataset" in info.data else None
+        if name in LOADERS and max(folds) >= (count := FOLD_COUNTS.get(name, 1)):
+            raise ValueError(f"{name} has only the folds {list(range(count))}")
+        return folds
+
+
+def validate(section: type[SomeSection], values: object, origin: str) -> SomeSection:
+    try:
+        return section.model_validate(values)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            place = "".join(f"{key}." for key in fault["loc"]).rstrip(".")
+            given = (
+                "" if fault["type"] in ("value_error", "missing") else f", not {fault['input']!r}"
+            )
+            message = fault["msg"].removeprefix("Value error, ") + given
+            faults.append(f"{place}: {message}" if place else message)
+        raise UserError(f"{origin}: {'; '.join(faults)}") from None
+
+
+def load_params(path: Path = Path("params.yaml")) -> Params:
+    try:
+        values = YAML(typ="safe").load(path)  # DVC's parser, so that both see the same values
+    except YAMLError as error:
+        raise UserError(f"{path}: {' '.join(str(error).split())}") from None
+    params = validate(Params, values, str(path))
+    named = {
+        "dataset.path": params.dataset.path,
+        "dataset.images": params.dataset.images,
+        "describe.file": params.describe.file,
+        "focus.file": params.focus.file,
+        "words.file": params.words.file,
+    }
+    for key, file in named.items():
+        if not (path.parent / file).exists():
+            raise UserError(f"{path}: {key}: {file} does not exist")
+    return params

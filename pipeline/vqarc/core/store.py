@@ -1,0 +1,68 @@
+"""Remembers costly work by what went into it, so that reruns resume.
+
+DVC deletes a stage's outputs before it starts, so the store lives outside the project: in
+$VQARC_STORE, or else the user's cache folder. Entries are written whole, which lets processes
+share a store, and carry a checksum, so a damaged one is simply computed again.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from vqarc.core.files import hash_value, replacing
+
+_CHECKSUM_BYTES = 32
+_elsewhere: ContextVar[Path | None] = ContextVar("store", default=None)
+
+
+@contextmanager
+def elsewhere(folder: Path) -> Iterator[None]:
+    """Use another store for a while; an empty one shows what work really costs."""
+    before = _elsewhere.set(folder)
+    try:
+        yield
+    finally:
+        _elsewhere.reset(before)
+
+
+def _path(key: object) -> Path:
+    folder = _elsewhere.get() or os.environ.get("VQARC_STORE") or user_cache_path("vqarc")
+    name = hash_value(key)
+    return Path(folder) / name[:2] / name[2:]
+
+
+def load(key: object) -> bytes | None:
+    try:
+        entry = _path(key).read_bytes()
+    except FileNotFoundError:
+        return None
+    checksum, value = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+    return value if hashlib.sha256(value).digest() == checksum else None
+
+
+def save(key: object, value: bytes) -> None:
+    with replacing(_path(key)) as scratch:
+        scratch.write_bytes(hashlib.sha256(value).digest() + value)
+
+
+def forget(key: object) -> None:
+    _path(key).unlink(missing_ok=True)
+
+
+def remember(key: object, compute: Callable[[], bytes]) -> bytes:
+    value = load(key)
+    if value is None:
+        value = compute()
+        save(key, value)
+    return value
+
+
+def remember_json(key: object, compute: Callable[[], object]) -> Any:
+    return json.loads(remember(key, lambda: json.dumps(compute()).encode()))

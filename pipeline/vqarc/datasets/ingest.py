@@ -1,0 +1,119 @@
+"""Loading a dataset, checking it, and writing it as tables."""
+
+from pathlib import Path
+from typing import Any
+
+from vqarc.core import schemas
+from vqarc.core.console import say, track
+from vqarc.core.errors import UserError, some_of
+from vqarc.core.files import hash_file
+from vqarc.core.images import Picture, list_images, match_names
+from vqarc.core.params import DatasetParams
+from vqarc.core.plugins import resolve
+from vqarc.datasets import LOADERS
+from vqarc.datasets.records import Dataset, Loader, Question
+from vqarc.datasets.splits import complete_splits
+from vqarc.describe.paragraphs import Paragraph, write_paragraphs
+from vqarc.knowledge.facts import write_facts
+from vqarc.text.questions import question_word
+
+
+def ingest(params: DatasetParams, folder: Path) -> None:
+    dataset = _load(params, folder)
+    asked = len(dataset.questions)
+    files = _attach_images(dataset, params)
+    hashes = {name: hash_file(path) for name, path in track(files.items(), "Hashing images")}
+    questions = dataset.questions
+    for fold in range(len(questions[0].splits)):
+        complete_splits(questions, fold, hashes, params)
+
+    made_by = {
+        "dataset": params.name,
+        "folds": len(questions[0].splits),
+        "exact_answers": dataset.exact_answers,
+        "comparable": dataset.comparable and len(questions) == asked,
+        "questions_left_out": asked - len(questions),
+    }
+    manifest = [
+        {"image": name, "file": files[name].as_posix(), "sha256": hashes[name]}
+        if name in files
+        else {"image": name}
+        for name in sorted({question.image for question in questions})
+    ]
+    # Sorted choices cannot tell where the loader put the answer.
+    texts = [
+        {
+            "question_id": q.id,
+            "image": q.image,
+            "question": q.text,
+            "choices": sorted(set(q.choices)),
+        }
+        for q in questions
+    ]
+    labels = [
+        _label(question, fold, split)
+        for question in questions
+        for fold, split in enumerate(question.splits)
+        if split
+    ]
+    learnable = [label for label in labels if label["split"] != "test"]
+    held_out = [label for label in labels if label["split"] == "test"]
+    drawn = {
+        name: Paragraph(sentences, hashes[name], Picture(files[name]).size)
+        for name, sentences in dataset.drawn_descriptions.items()
+    }
+    schemas.write_rows(folder / "images.parquet", schemas.IMAGES, manifest, {})
+    schemas.write_rows(folder / "questions.parquet", schemas.QUESTIONS, texts, {})
+    schemas.write_rows(folder / "splits.parquet", schemas.SPLITS, labels, {})
+    schemas.write_rows(folder / "labels.parquet", schemas.LABELS, learnable, made_by)
+    schemas.write_rows(folder / "test_labels.parquet", schemas.LABELS, held_out, made_by)
+    write_facts(folder / "facts.parquet", dataset.facts)
+    write_paragraphs(folder / "drawn.parquet", drawn, {})
+    say(f"{len(questions):,} questions, {len(manifest):,} images, {len(dataset.facts):,} facts")
+
+
+def _load(params: DatasetParams, scratch: Path) -> Dataset:
+    loader: Loader = resolve(params.name, LOADERS)
+    try:
+        dataset = loader(params, scratch)
+    except FileNotFoundError as error:
+        raise UserError(f"the {params.name} dataset needs the file {error.filename}") from None
+    except KeyError as error:
+        raise UserError(f"{params.path} is not in {params.name}'s format: no {error}") from error
+    if not dataset.questions:
+        raise UserError(f"{params.path} has no questions")
+    return dataset
+
+
+def _attach_images(dataset: Dataset, params: DatasetParams) -> dict[str, Path]:
+    """Give each question its picture's real name. A dataset may also have no pictures at all."""
+    available = list_images(Path(params.images)) | dataset.drawn_images
+    if not available:
+        return {}
+    real_names = match_names((question.image for question in dataset.questions), available)
+    lacking = [question for question in dataset.questions if question.image not in real_names]
+    if lacking:
+        problem = (
+            f"{len(lacking):,} of {len(dataset.questions):,} questions name a picture that is"
+            f" missing from {params.images}, or there twice:"
+            f" {some_of(sorted({question.image for question in lacking}))}"
+        )
+        if not params.subset or not real_names:
+            raise UserError(f"{problem}. Set dataset.subset to go on without those questions.")
+        say(f"{problem}. Those questions are left out.")
+    dataset.questions = [question for question in dataset.questions if question.image in real_names]
+    for question in dataset.questions:
+        question.image = real_names[question.image]
+    return {name: available[name] for name in sorted(set(real_names.values()))}
+
+
+def _label(question: Question, fold: int, split: str) -> dict[str, Any]:
+    return {
+        "fold": fold,
+        "question_id": question.id,
+        "split": split,
+        "answer": question.answer,
+        "type": question.type or question_word(question.text),
+        "fact_id": question.fact_id,
+        "query_type": question.query_type,
+    }

@@ -1,0 +1,168 @@
+"""Asking a SmolVLM-style model many short prompts about one picture."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from PIL import Image
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from vqarc.core import hardware, hub, store
+from vqarc.core.errors import UserError
+from vqarc.core.images import Picture
+from vqarc.core.sentence import Box
+from vqarc.describe.token_tree import ROOT, TokenTree, grouped_attention
+
+WHOLE: Box = (0, 0, 1, 1)
+_BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
+_AFTER_PICTURE = "<fake_token_around_image>{question}"
+_TURN = "<end_of_utterance>\nAssistant:"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    question: str
+    start: str = ""  # the reply's first words; giving them keeps a small model on the subject
+    max_tokens: int = 12
+    stop: str = r"[.\n]"  # a token that matches this ends the reply
+    branches: int = 1  # how many of the likeliest first tokens are each followed up
+    min_probability: float = 0.0  # of a first token
+    view: Box = WHOLE  # the part of the picture shown, in fractions of its sides
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    probability: float  # of its first token
+    finished: bool  # False if cut off at `max_tokens`
+
+
+@dataclass
+class _Branch:
+    prompt_index: int
+    node: int
+    probability: float
+    tokens: list[int]
+    finished: bool = False
+
+
+class Captioner:
+    def __init__(self, model: str, precision: str) -> None:
+        self._runner = hardware.Runner(hub.find(model), precision)
+        self.provenance = self._runner.provenance
+
+    def reply(self, picture: Picture, prompts: Sequence[Prompt]) -> list[list[Reply]]:
+        """Greedy replies to each prompt, likeliest first."""
+        if not prompts:
+            return []
+        # Rounding depends on which prompts run together, so they are remembered together.
+        key = ["reply", self.provenance, picture.sha256, [astuple(prompt) for prompt in prompts]]
+        stored = store.remember_json(key, lambda: self._generate(picture, prompts))
+        return [[Reply(*reply) for reply in replies] for replies in stored]
+
+    @cached_property
+    def _model(self) -> Any:
+        from transformers import AttentionInterface, AutoModelForImageTextToText
+
+        AttentionInterface.register("grouped", grouped_attention)
+        model = self._runner.load(AutoModelForImageTextToText)
+        if model.config.model_type not in ("idefics3", "smolvlm"):
+            raise UserError(
+                f"the captioner {self._runner.weights.name} is not of the SmolVLM family"
+            )
+        model.model.text_model.set_attn_implementation("grouped")
+        return model
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._runner.weights.folder / "tokenizer.json"))
+
+    def _encode(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def _features(self, picture: Picture, view: Box) -> Tensor:
+        """The vision encoder's output, a row for each cell of a square grid."""
+
+        def compute() -> bytes:
+            side = self._model.config.vision_config.image_size
+            width, height = picture.pixels.size
+            box = (view[0] * width, view[1] * height, view[2] * width, view[3] * height)
+            square = picture.pixels.resize((side, side), Image.Resampling.LANCZOS, box)
+            pixels = torch.from_numpy(np.asarray(square) / 127.5 - 1).permute(2, 0, 1)[None]
+            patches = self._model.model.vision_model(
+                pixels.to(hardware.device(), self._runner.dtype)
+            )
+            features = self._model.model.connector(patches.last_hidden_state)[0]
+            return safetensors.torch.save({"features": features.cpu()})
+
+        stored = store.remember(["features", self.provenance, picture.sha256, view], compute)
+        return safetensors.torch.load(stored)["features"].to(hardware.device())
+
+    @torch.inference_mode()
+    def _generate(self, picture: Picture, prompts: Sequence[Prompt]) -> list[list[tuple]]:
+        views = list(dict.fromkeys(prompt.view for prompt in prompts))
+        features = torch.cat([self._features(picture, view) for view in views])
+        cells = len(features) // len(views)
+        tree = TokenTree(self._model.model.text_model, features)
+        opening = tree.extend(ROOT, self._encode(_BEFORE_PICTURE))
+        shown = {
+            view: tree.extend(opening, range(-1 - index * cells, -1 - (index + 1) * cells, -1))
+            for index, view in enumerate(views)
+        }
+        ends = [
+            tree.extend(
+                shown[prompt.view],
+                self._encode(
+                    _AFTER_PICTURE.format(question=prompt.question)
+                    + f"{_TURN} {prompt.start}".rstrip()
+                ),
+            )
+            for prompt in prompts
+        ]
+        branches = self._branch(tree, ends, prompts)
+        self._grow(tree, branches, prompts)
+
+        replies: list[list[tuple]] = [[] for _ in prompts]
+        for branch in branches:
+            text = self._tokenizer.decode(branch.tokens).strip()
+            replies[branch.prompt_index].append((text, branch.probability, branch.finished))
+        return replies
+
+    def _branch(self, tree: TokenTree, ends: list[int], prompts: Sequence[Prompt]) -> list[_Branch]:
+        """Open a branch for each likely first token."""
+        probabilities = self._model.lm_head(tree.states(ends)).float().softmax(-1)
+        best = probabilities.topk(max(prompt.branches for prompt in prompts))
+        branches = []
+        for index, prompt in enumerate(prompts):
+            likeliest = zip(best.values[index].tolist(), best.indices[index].tolist(), strict=True)
+            for probability, token in list(likeliest)[: prompt.branches]:
+                if probability >= prompt.min_probability and not self._stops(token, prompt):
+                    branches.append(_Branch(index, ends[index], round(probability, 4), [token]))
+        return branches
+
+    def _grow(self, tree: TokenTree, branches: list[_Branch], prompts: Sequence[Prompt]) -> None:
+        """Add a token to every live branch at once, until all have stopped."""
+        while live := [
+            branch
+            for branch in branches
+            if not branch.finished and len(branch.tokens) < prompts[branch.prompt_index].max_tokens
+        ]:
+            for branch in live:
+                branch.node = tree.extend(branch.node, branch.tokens[-1:])
+            logits = self._model.lm_head(tree.states([branch.node for branch in live]))
+            for branch, token in zip(
+                live, logits.float().cpu().numpy().argmax(-1).tolist(), strict=True
+            ):
+                branch.finished = self._stops(token, prompts[branch.prompt_index])
+                if not branch.finished:
+                    branch.tokens.append(token)
+
+    def _stops(self, token: int, prompt: Prompt) -> bool:
+        text = self._tokenizer.decode([token])  # empty for special tokens, such as the turn's end
+        return not text or re.search(prompt.stop, text) is not None

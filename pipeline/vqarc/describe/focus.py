@@ -1,0 +1,102 @@
+"""Focus: a few more sentences about what one question asks, from the stored vision features."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vqarc.core.console import track
+from vqarc.core.errors import UserError, some_of
+from vqarc.core.files import hash_file
+from vqarc.core.images import BrokenImageError, Picture
+from vqarc.core.params import FocusParams
+from vqarc.core.sentence import Sentence
+from vqarc.describe.focus_file import Focus, Focuses, question_key, read_focus
+from vqarc.describe.imported import file_provenance, match_described, refuse_changed
+from vqarc.describe.sources import ImageFiles
+from vqarc.describe.wording import usual_name
+from vqarc.text.words import normalise
+
+if TYPE_CHECKING:
+    from vqarc.describe.captioner import Captioner, Reply
+
+_QUESTIONS_AT_ONCE = 32  # attention over one tree grows with the square of its size
+_HEDGES = {"surely": 0.7, "probably": 0.35, "perhaps": 0.12, "just possibly": 0.0}
+_MOST_SENTENCES = 4
+
+Asked = Mapping[str, Sequence[str]]  # each image's questions
+
+
+def focus_on(captioner: "Captioner", picture: Picture, questions: Sequence[str]) -> list[Focus]:
+    from vqarc.describe.captioner import Prompt
+
+    prompts = [
+        Prompt(f"{_tidy(question)} Answer in one word.", "", 5, r"[.,\n]", 6, 0.03)
+        for question in questions
+    ]
+    return [
+        Focus(_tell(replies), replies[0].text if replies else "", picture.sha256)
+        for start in range(0, len(prompts), _QUESTIONS_AT_ONCE)
+        for replies in captioner.reply(picture, prompts[start : start + _QUESTIONS_AT_ONCE])
+    ]
+
+
+def _tidy(question: str) -> str:
+    question = re.sub(r"[\s?]+$", "", question.strip())
+    return question[:1].upper() + question[1:] + ("" if question.endswith(".") else "?")
+
+
+def _tell(replies: "list[Reply]") -> list[Sentence]:
+    """A reader sees words only, so the wording carries the captioner's confidence."""
+    spelling: dict[str, str] = {}
+    chances: dict[str, float] = defaultdict(float)
+    for reply in replies:
+        if reply.finished and any(character.isalnum() for character in reply.text):
+            answer = usual_name(reply.text.lower())
+            chances[spelling.setdefault(normalise(answer), answer)] += reply.probability
+    sentences = []
+    for answer in sorted(chances, key=lambda text: -chances[text])[:_MOST_SENTENCES]:
+        hedge = next(word for word, least in _HEDGES.items() if chances[answer] >= least)
+        sentences.append(Sentence(f"It is {hedge} {answer}.", "focus", round(chances[answer], 4)))
+    return sentences
+
+
+def gather_focus(
+    asked: Asked, images: ImageFiles, params: FocusParams, allow_changed: bool = False
+) -> tuple[Focuses, dict[str, Any]]:
+    """Focus sentences for every question, and what made them."""
+    if params.source == "file":
+        path = Path(params.file)
+        return _import(path, asked, images, allow_changed), file_provenance(path, "focus")
+    if params.source == "none":
+        return {}, {}
+
+    from vqarc.describe.captioner import Captioner
+
+    captioner = Captioner(params.captioner, params.precision)
+    focuses: Focuses = {}
+    for image in track(asked, "Focusing"):
+        if not (file := images[image]):
+            raise UserError("focus by the captioner needs the pictures: set dataset.images")
+        questions = sorted(set(asked[image]))
+        try:
+            found = focus_on(captioner, Picture(file), questions)
+        except BrokenImageError:  # describe has named it, and was allowed to go on
+            found = [Focus([]) for _ in questions]
+        focuses |= {(image, text): focus for text, focus in zip(questions, found, strict=True)}
+    return focuses, {"captioner": captioner.provenance}
+
+
+def _import(path: Path, asked: Asked, images: ImageFiles, allow_changed: bool) -> Focuses:
+    written = read_focus(path)
+    names = match_described(asked, {image for image, _ in written})
+    keys = {(i, q): (names.get(i, ""), question_key(q)) for i in asked for q in asked[i]}
+    if lacking := [f"{i}: {q!r}" for (i, q), key in keys.items() if key not in written]:
+        raise UserError(f"{path} has no focus for {some_of(lacking, 3)}")
+    focuses = {wanted: written[key] for wanted, key in keys.items()}
+    if not allow_changed:
+        here = {image: hash_file(file) for image in asked if (file := images[image])}
+        theirs = {(image, focus.sha256) for (image, _), focus in focuses.items() if focus.sha256}
+        refuse_changed({image for image, sha in theirs if here.get(image, sha) != sha}, path)
+    return focuses

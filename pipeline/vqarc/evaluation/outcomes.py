@@ -1,0 +1,73 @@
+"""Everything known about each test question once it has been answered."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vqarc.core import layout, schemas
+from vqarc.core.folds import Asked, Label, has_exact_answers, load_labels, load_questions
+from vqarc.core.sentence import Sentence
+from vqarc.text.select import load_contexts
+from vqarc.text.words import key_function, mentions
+
+
+@dataclass
+class Outcome:
+    fold: int
+    asked: Asked
+    label: Label
+    key: Callable[[str], str]
+    context: Sequence[Sentence]
+    answers: list[str]
+    probabilities: list[float]
+    attention: list[float]
+    guesses: list[str]  # the question-only baseline's
+    direct_answer: str | None  # the captioner's, where focus ran
+    query_types: list[str]
+    fact_ids: list[str]
+
+    def right(self, answers: Sequence[str]) -> bool:
+        return self.key(self.label.answer) in map(self.key, answers)
+
+    @property
+    def answer_in_context(self) -> bool:
+        return mentions(" ".join(sentence.text for sentence in self.context), self.label.answer)
+
+
+def load_outcomes(reader: str, folds: Sequence[int], project: Path = Path()) -> list[Outcome]:
+    def by_question(path: Path) -> dict[str, dict]:
+        return {row["question_id"]: row for row in schemas.read_rows(project / path)}
+
+    key = key_function(has_exact_answers(project / layout.TEST_LABELS))
+    focus = schemas.read_rows(project / layout.FOCUS)
+    direct = {(row["image"], row["question"]): row["answer"] for row in focus}
+    outcomes = []
+    for fold in folds:
+        labels = load_labels(project / layout.TEST_LABELS, fold)
+        contexts = load_contexts(project / layout.contexts(fold))
+        predictions = by_question(layout.predictions(reader, fold))
+        guesses, candidates = (
+            by_question(layout.baseline(fold)),
+            by_question(layout.candidates(fold)),
+        )
+        for asked in load_questions(fold, project):
+            if asked.split == "test":
+                name = asked.question_id
+                prediction, retrieved = predictions[name], candidates.get(name, {})
+                outcomes.append(
+                    Outcome(
+                        fold,
+                        asked,
+                        labels[name],
+                        key,
+                        contexts[name],
+                        prediction["answers"],
+                        prediction["probabilities"],
+                        prediction["attention"],
+                        guesses[name]["answers"],
+                        direct.get((asked.image, asked.question)),
+                        retrieved.get("query_types", []),
+                        retrieved.get("fact_ids", []),
+                    )
+                )
+    return outcomes

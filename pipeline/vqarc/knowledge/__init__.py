@@ -1,0 +1,1 @@
+"""Fact retrieval by top-3 QQ-mapping."""

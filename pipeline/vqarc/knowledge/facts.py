@@ -1,0 +1,84 @@
+"""Facts, and the files that hold them."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from vqarc.core import schemas
+from vqarc.core.errors import UserError
+from vqarc.core.sentence import Sentence
+from vqarc.core.tables import Row, read_table, read_text
+
+_WORDING = {
+    "atlocation": "can be found in",
+    "capableof": "can",
+    "category": "belongs to the category of",
+    "createdby": "is created by",
+    "desires": "wants",
+    "hasa": "has",
+    "hasproperty": "is",
+    "isa": "is a kind of",
+    "madeof": "is made of",
+    "partof": "is part of",
+    "receivesaction": "can be",
+    "relatedto": "is related to",
+    "usedfor": "is used for",
+}
+
+
+class Fact(NamedTuple):
+    """A triple and its sentence. A fact from a text file has only the sentence."""
+
+    fact_id: str
+    subject: str
+    relation: str
+    object: str
+    text: str
+    subject_alias: str = ""
+    object_alias: str = ""
+
+    def sentence(self, score: float) -> Sentence:
+        return Sentence(self.text, "fact", round(score, 4), fact_id=self.fact_id)
+
+
+def relation_key(relation: str) -> str:
+    """UsedFor, used_for, "used for" and /r/UsedFor are one relation."""
+    return re.sub(r"[\W_]", "", relation.removeprefix("/r/").casefold())
+
+
+def render(subject: str, relation: str, target: str) -> str:
+    spelt_out = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", relation.removeprefix("/r/")).lower()
+    return f"{subject} {_WORDING.get(relation_key(relation), spelt_out)} {target}"
+
+
+def read_facts(path: Path) -> list[Fact]:
+    """A user's facts: a table of triples, or a text file with one fact a line."""
+    if path.suffix.lower() == ".txt":
+        lines = enumerate(read_text(path).split("\n"), 1)
+        rows = (Row(path, f"line {number}", {"text": line}) for number, line in lines)
+        texts = [text for row in rows if (text := row.text("text"))]
+        facts = {str(i): Fact(str(i), "", "", "", text) for i, text in enumerate(texts)}
+    else:
+        facts = {}
+        for position, row in enumerate(read_table(path, ["subject", "relation", "object"])):
+            fact_id = row.text("fact_id") or row.text("id") or str(position)
+            if fact_id in facts:
+                raise row.fault(f"the id {fact_id} is used twice")
+            triple = row.required("subject"), row.required("relation"), row.required("object")
+            facts[fact_id] = Fact(fact_id, *triple, row.text("text") or render(*triple))
+    if not facts:
+        raise UserError(f"{path} has no facts")
+    return list(facts.values())
+
+
+def write_facts(path: Path, facts: list[Fact]) -> None:
+    columns = {name: [fact[i] for fact in facts] for i, name in enumerate(Fact._fields)}
+    schemas.write(path, pa.table(columns, schemas.FACTS), {})
+
+
+def load_facts(path: Path) -> list[Fact]:
+    """Facts that `write_facts` wrote."""
+    columns = schemas.read(path).select(Fact._fields).to_pydict()
+    return list(map(Fact._make, zip(*columns.values(), strict=True)))

@@ -1,0 +1,16 @@
+"""What a question wants from the knowledge base."""
+
+from typing import NamedTuple, Self
+
+
+class QueryType(NamedTuple):
+    relation: str
+    concept_kind: str  # object, scene or action
+    answer_source: str  # image: the answer is the concept seen; kb: it is the fact's other end
+
+    def __str__(self) -> str:
+        return "|".join(self)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(*text.rsplit("|", 2))

@@ -1,0 +1,5 @@
+# DAQUAR-All with the published `best` paragraphs. It needs no pictures.
+dataset: {name: daquar, images: data/input/nyu_depth_images}
+describe: {source: file, file: data/published/daquar, allow_changed: true}
+readers:
+  open-ended: {head: open-ended, dropout: 0.2}

@@ -1,0 +1,2 @@
+# The demonstration that the repository itself runs.
+{}

@@ -1,0 +1,1 @@
+"""Words: splitting, comparing, selecting and numbering them."""

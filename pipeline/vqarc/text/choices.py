@@ -1,0 +1,20 @@
+"""Ranking the choices of a multiple-choice question."""
+
+from collections.abc import Mapping, Sequence
+
+from vqarc.core.files import hash_value
+from vqarc.text.words import answer_key
+
+
+def restrict(
+    answers: Mapping[str, float], choices: Sequence[str], question: str
+) -> dict[str, float]:
+    """The choices, likeliest first. Ties fall in an arbitrary order that ignores the given one."""
+    by_key: dict[str, float] = {}
+    for answer, probability in answers.items():
+        by_key.setdefault(answer_key(answer), probability)
+    chances = {
+        choice: answers.get(choice, by_key.get(answer_key(choice), 0.0)) for choice in choices
+    }
+    order = sorted(chances, key=lambda choice: (-chances[choice], hash_value([question, choice])))
+    return {choice: chances[choice] for choice in order}

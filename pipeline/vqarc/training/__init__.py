@@ -1,0 +1,1 @@
+"""Training readers, and the model folders that hold them."""

@@ -1,0 +1,74 @@
+"""A trained reader with all that it needs to answer: vectors, retriever, facts and settings."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+
+from vqarc.core import hardware, schemas
+from vqarc.core.errors import UserError
+from vqarc.core.files import write_json
+from vqarc.core.params import ReaderParams, validate
+from vqarc.core.plugins import resolve
+from vqarc.core.tables import read_json
+from vqarc.readers import HEADS
+from vqarc.readers.reader import Reader, Setup
+from vqarc.text.vectors import WordVectors
+from vqarc.text.words import exact_answer_key, key_function
+from vqarc.training.state import weights_of
+
+SETTINGS = "model.json"
+RETRIEVER, FACTS = "retriever", "facts.parquet"
+_WEIGHTS, _VECTORS = "weights.safetensors", "vectors"
+
+
+@dataclass
+class Model:
+    reader: Reader
+    vectors: WordVectors
+    made_by: dict[str, Any]  # how its training contexts were described, retrieved and selected
+
+
+def new_reader(setup: Setup) -> Reader:
+    reader_class = resolve(setup.params.head, HEADS)
+    if not (isinstance(reader_class, type) and issubclass(reader_class, Reader)):
+        raise UserError(f"{setup.params.head} is not a subclass of vqarc.readers.reader.Reader")
+    torch.manual_seed(setup.params.seed)
+    return reader_class(setup)
+
+
+def save_model(folder: Path, model: Model, retriever: Path, facts: Path) -> None:
+    setup = model.reader.setup
+    shutil.copytree(model.vectors.folder, folder / _VECTORS, dirs_exist_ok=True)
+    shutil.copytree(retriever, folder / RETRIEVER, dirs_exist_ok=True)
+    shutil.copyfile(facts, folder / FACTS)
+    (folder / _WEIGHTS).write_bytes(safetensors.torch.save(weights_of(model.reader)))
+    settings = {
+        "format_version": schemas.FORMAT_VERSION,
+        "reader": setup.params.model_dump(),
+        "vectors_sha256": model.vectors.sha256,
+        "exact_answers": setup.answer_key is exact_answer_key,
+        "made_by": model.made_by,
+        "answers": list(setup.answers),
+    }
+    write_json(folder / SETTINGS, settings)  # last: a folder that has it is whole
+
+
+def load_model(folder: Path) -> Model:
+    settings = read_json(folder / SETTINGS)
+    schemas.check_version(folder, settings.get("format_version"))
+    vectors = WordVectors(folder / _VECTORS)
+    if vectors.sha256 != settings["vectors_sha256"]:
+        raise UserError(f"{vectors.folder} are not the vectors that this reader was trained with")
+    params = validate(ReaderParams, settings["reader"], str(folder / SETTINGS))
+    key = key_function(settings["exact_answers"])
+    reader = new_reader(Setup(params, vectors.table, settings["answers"], key))
+    try:
+        reader.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
+    except (SafetensorError, RuntimeError) as error:
+        raise UserError(f"{folder / _WEIGHTS} is damaged, or is another model's") from error
+    return Model(reader.to(hardware.device()).eval(), vectors, settings["made_by"])

@@ -1,0 +1,30 @@
+"""Score one reader over all folds."""
+
+from vqarc.core import layout, schemas, stage
+from vqarc.core.console import say
+from vqarc.core.files import write_json
+from vqarc.core.params import Params
+from vqarc.evaluation.metrics import score, write_predictions
+from vqarc.evaluation.outcomes import load_outcomes
+
+
+def main(params: Params, reader: str) -> None:
+    outcomes = load_outcomes(reader, params.folds)
+    details = score(outcomes, params.evaluate)
+    dataset = schemas.made_by(layout.TEST_LABELS)
+    details["dataset"] = dataset
+    headline = {name: details[name] for name in ("top1", "top3")}
+    headline |= {f"question_only_{name}": details["question_only"][name] for name in headline}
+
+    folder = layout.results(reader)
+    write_json(folder / "summary.json", headline)
+    write_json(folder / "metrics.json", details)
+    write_predictions(folder / "predictions.csv", outcomes, with_fold=dataset["folds"] > 1)
+    say(
+        "{reader}: top-1 {top1}%, top-3 {top3}%; question only {question_only_top1}%,"
+        " {question_only_top3}%".format(reader=reader, **headline)
+    )
+
+
+if __name__ == "__main__":
+    stage.run(main)

@@ -1,0 +1,42 @@
+"""Choose the sentences that the readers see for each question of one fold."""
+
+from vqarc.core import layout, schemas, stage
+from vqarc.core.folds import load_questions
+from vqarc.core.params import Params
+from vqarc.describe.focus_file import question_key, read_focus
+from vqarc.describe.paragraphs import load_paragraphs
+from vqarc.knowledge.facts import load_facts
+from vqarc.text.select import select, write_contexts
+
+
+def main(params: Params, fold: int) -> None:
+    paragraphs, focuses = load_paragraphs(layout.PARAGRAPHS), read_focus(layout.FOCUS)
+    facts = {fact.fact_id: fact for fact in load_facts(layout.FACTS)}
+    retrieved = {
+        row["question_id"]: [
+            facts[name].sentence(score)
+            for name, score in zip(row["fact_ids"], row["scores"], strict=True)
+        ]
+        for row in schemas.read_rows(layout.candidates(fold))
+    }
+    contexts = {}
+    for asked in load_questions(fold):
+        focus = focuses.get((asked.image, question_key(asked.question)))
+        contexts[asked.question_id] = select(
+            asked.question,
+            paragraphs.get(asked.image, []),
+            focus.sentences if focus else [],
+            retrieved.get(asked.question_id, []),
+            params.select,
+        )
+    made_by = {
+        "describe": schemas.made_by(layout.PARAGRAPHS),
+        "focus": schemas.made_by(layout.FOCUS),
+        "retrieve": schemas.made_by(layout.candidates(fold)),
+        "select": params.select.model_dump(),
+    }
+    write_contexts(layout.contexts(fold), contexts, made_by)
+
+
+if __name__ == "__main__":
+    stage.run(main)
