@@ -88,8 +88,7 @@ stages:
         - data/ingest/facts.parquet
         - data/describe/paragraphs.parquet
       params:
-        - retrieve.query_types
-        - retrieve.cross_fit_parts
+        - retrieve
       outs:
         - data/retrievers/fold${item}
         - data/retrievers/fold${item}.held_out.parquet

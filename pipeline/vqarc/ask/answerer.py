@@ -93,7 +93,7 @@ class Answerer:
         for image in by_image:
             _ = Picture(Path(image)).size  # a wrong name should not surface after an hour
 
-        contexts = {}
+        contexts: dict[str, list[Sentence]] = {}
         for image in track(by_image, "Describing") if len(by_image) > 1 else by_image:
             contexts |= self._contexts(Picture(Path(image)), by_image[image])
         cases = [(asked, contexts[asked.question_id]) for asked in questions]

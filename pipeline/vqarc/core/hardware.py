@@ -1,8 +1,10 @@
 """Where models run, and in which number format."""
 
+from functools import partial
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from vqarc.core.hub import Pretrained
 
@@ -29,3 +31,19 @@ class Runner:
 
     def load(self, model_class: Any) -> Any:
         return self.weights.load(model_class, dtype=self.dtype).to(device())
+
+
+def pack_linear_layers(model: torch.nn.Module) -> None:
+    """For inference on an x86 CPU: lay weights out for oneDNN once, instead of at every call."""
+    if device().type != "cpu" or not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        return
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear) and (
+            layer.weight.dtype == torch.float32 or has_native_bfloat16()
+        ):
+            packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight, 64)
+            layer.forward = partial(_packed_linear, packed, layer.bias)  # type: ignore[method-assign]
+
+
+def _packed_linear(weight: Tensor, bias: Tensor | None, x: Tensor) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")

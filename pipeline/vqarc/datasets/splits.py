@@ -33,7 +33,7 @@ def complete_splits(
         raise UserError("no question is in the train split")
     training = [content for content, splits in splits_of.items() if "train" in splits]
     training.sort(key=lambda content: hash_value([params.seed, content]))
-    moved = {}
+    moved: dict[str, str] = {}
     for split, share in (("test", params.test_share), ("validation", params.validation_share)):
         if split not in present and share > 0:
             count = min(max(round(len(training) * share), 1), len(training) - 1)

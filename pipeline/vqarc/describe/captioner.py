@@ -16,13 +16,10 @@ from torch import Tensor
 from vqarc.core import hardware, hub, store
 from vqarc.core.errors import UserError
 from vqarc.core.images import Picture
-from vqarc.core.sentence import Box
 from vqarc.describe.token_tree import ROOT, TokenTree, grouped_attention
 
-WHOLE: Box = (0, 0, 1, 1)
 _BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
-_AFTER_PICTURE = "<fake_token_around_image>{question}"
-_TURN = "<end_of_utterance>\nAssistant:"
+_AFTER_PICTURE = "<fake_token_around_image>{}<end_of_utterance>\nAssistant: {}"
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,6 @@ class Prompt:
     stop: str = r"[.\n]"  # a token that matches this ends the reply
     branches: int = 1  # how many of the likeliest first tokens are each followed up
     min_probability: float = 0.0  # of a first token
-    view: Box = WHOLE  # the part of the picture shown, in fractions of its sides
 
 
 @dataclass(frozen=True)
@@ -77,6 +73,7 @@ class Captioner:
                 f"the captioner {self._runner.weights.name} is not of the SmolVLM family"
             )
         model.model.text_model.set_attn_implementation("grouped")
+        hardware.pack_linear_layers(model)
         return model
 
     @cached_property
@@ -86,14 +83,12 @@ class Captioner:
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def _features(self, picture: Picture, view: Box) -> Tensor:
+    def _features(self, picture: Picture) -> Tensor:
         """The vision encoder's output, a row for each cell of a square grid."""
 
         def compute() -> bytes:
             side = self._model.config.vision_config.image_size
-            width, height = picture.pixels.size
-            box = (view[0] * width, view[1] * height, view[2] * width, view[3] * height)
-            square = picture.pixels.resize((side, side), Image.Resampling.LANCZOS, box)
+            square = picture.pixels.resize((side, side), Image.Resampling.LANCZOS)
             pixels = torch.from_numpy(np.asarray(square) / 127.5 - 1).permute(2, 0, 1)[None]
             patches = self._model.model.vision_model(
                 pixels.to(hardware.device(), self._runner.dtype)
@@ -101,30 +96,17 @@ class Captioner:
             features = self._model.model.connector(patches.last_hidden_state)[0]
             return safetensors.torch.save({"features": features.cpu()})
 
-        stored = store.remember(["features", self.provenance, picture.sha256, view], compute)
+        stored = store.remember(["features", self.provenance, picture.sha256], compute)
         return safetensors.torch.load(stored)["features"].to(hardware.device())
 
     @torch.inference_mode()
     def _generate(self, picture: Picture, prompts: Sequence[Prompt]) -> list[list[tuple]]:
-        views = list(dict.fromkeys(prompt.view for prompt in prompts))
-        features = torch.cat([self._features(picture, view) for view in views])
-        cells = len(features) // len(views)
+        features = self._features(picture)
         tree = TokenTree(self._model.model.text_model, features)
-        opening = tree.extend(ROOT, self._encode(_BEFORE_PICTURE))
-        shown = {
-            view: tree.extend(opening, range(-1 - index * cells, -1 - (index + 1) * cells, -1))
-            for index, view in enumerate(views)
-        }
-        ends = [
-            tree.extend(
-                shown[prompt.view],
-                self._encode(
-                    _AFTER_PICTURE.format(question=prompt.question)
-                    + f"{_TURN} {prompt.start}".rstrip()
-                ),
-            )
-            for prompt in prompts
-        ]
+        cells = range(-1, -1 - len(features), -1)
+        shown = tree.extend(ROOT, [*self._encode(_BEFORE_PICTURE), *cells])
+        texts = [_AFTER_PICTURE.format(prompt.question, prompt.start) for prompt in prompts]
+        ends = [tree.extend(shown, self._encode(text.rstrip())) for text in texts]
         branches = self._branch(tree, ends, prompts)
         self._grow(tree, branches, prompts)
 

@@ -28,7 +28,10 @@ from vqarc.text.words import base_form, split_words
 MAX_WORDS = 250
 _MIN_DETECTION = 0.85
 _SURE = 0.3  # below this, a sentence says "may be"
-_MIN_THING, _MIN_RELATION = 0.05, 0.1
+_MIN_THING, _MIN_RELATION, _MIN_COLOR = 0.05, 0.1, 0.4
+_MOST_COUNTED = 8  # past this, the captioner says ten or a hundred
+# The captioner guesses these about nearly any picture, so they need more confidence.
+_HABITS = {"table": 0.4, "chair": 0.4, "picture": 0.4, "wall": 0.4, "floor": 0.4, "white": 0.9}
 _SURFACES = ("wall", "floor")
 _BACKDROPS = (*_SURFACES, "ceiling", "sky", "ground", "person", "man", "woman")
 
@@ -78,9 +81,9 @@ class Dense:
             *_tell_regions(survey, regions),
             *tell_objects(detections, picture.size, lambda _: ""),
             *_tell_counts(follow_up, counts, detected),
-            *_tell_colors(follow_up, colors),
-            *_tell_relations(follow_up, relations, set(places)),
         ]
+        sentences += _tell_colors(follow_up, colors, sentences)
+        sentences += _tell_relations(follow_up, relations, set(places))
         told = f" {' '.join(base_form(w) for s in sentences for w in split_words(s.text))} "
         untold = {key: thing for key, thing in things.items() if f" {key} " not in told}
         return _within_limit(sentences + _tell_things(untold, survey, picture.size))
@@ -157,20 +160,27 @@ def _tell_counts(
     for name, prompt in counts.items():
         for reply in follow_up[prompt]:
             number = base_form(reply.text)
-            if number.isdecimal() and int(number) > 1 and thing_key(name) not in detected:
+            if (
+                number.isdecimal()
+                and 1 < int(number) <= _MOST_COUNTED
+                and thing_key(name) not in detected
+            ):
                 text = there_is(name, count=int(number), sure=reply.probability >= _SURE)
                 sentences.append(Sentence(text, "object", reply.probability))
     return sentences
 
 
-def _tell_colors(follow_up: Replies, colors: dict[str, Prompt]) -> list[Sentence]:
+def _tell_colors(
+    follow_up: Replies, colors: dict[str, Prompt], told: list[Sentence]
+) -> list[Sentence]:
     sentences = []
     for name, prompt in colors.items():
         for reply in follow_up[prompt]:
             color = reply.text.lower().replace("grey", "gray")
-            if color in COLORS and reply.probability >= _SURE:
+            if color in COLORS and reply.probability >= _HABITS.get(color, _MIN_COLOR):
                 text = f"The {name} {'are' if is_plural(name) else 'is'} {color}."
-                sentences.append(Sentence(text, "object", reply.probability))
+                if not any(sentence.text.startswith(text[:-1]) for sentence in told):
+                    sentences.append(Sentence(text, "object", reply.probability))
     return sentences
 
 
@@ -182,7 +192,7 @@ def _tell_relations(
     for prompt, (relation, anchor) in relations.items():
         for key, thing in _gather(follow_up[prompt]).items():
             pair = frozenset((key, thing_key(anchor)))
-            to_beat = surest[pair].score if pair in surest else _MIN_RELATION
+            to_beat = surest[pair].score if pair in surest else _HABITS.get(key, _MIN_RELATION)
             if len(pair) == 2 and key not in places and thing.score > (to_beat or 0):
                 text = there_is(thing.name, f"{relation} the {anchor}", sure=thing.score >= _SURE)
                 surest[pair] = Sentence(text, "object", thing.score)
@@ -200,7 +210,7 @@ def _tell_things(
     ]
     sentences = []
     for key, thing in things.items():
-        if thing.score >= _MIN_THING and not key.endswith("room"):
+        if thing.score >= _HABITS.get(key, _MIN_THING) and not key.endswith("room"):
             place, box = "", None
             for side, half, here, opposite in sides:
                 if key in here and here[key].score >= _SURE and key not in opposite:

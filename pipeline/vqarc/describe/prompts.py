@@ -7,8 +7,7 @@ first tokens are each followed up: one short prompt names a handful of things.
 from dataclasses import dataclass
 
 from vqarc.core.params import LARGE_CAPTIONER, SMALL_CAPTIONER
-from vqarc.core.sentence import Box
-from vqarc.describe.captioner import WHOLE, Prompt
+from vqarc.describe.captioner import Prompt
 
 _END_OF_NAME = (
     r"[^\w\s'-]|\n|^ (and|or|in|on|with|that|which|is|are|at|to|of|for|by|near|next|above|behind"
@@ -18,13 +17,13 @@ _END_OF_NAME = (
 _LEAST_LIKELY = 0.03
 
 
-def one_word(question: str, branches: int = 8, view: Box = WHOLE) -> Prompt:
+def one_word(question: str, branches: int = 8) -> Prompt:
     text = f"{question} Answer in one word."
-    return Prompt(text, "", 4, _END_OF_NAME, branches, _LEAST_LIKELY, view)
+    return Prompt(text, "", 4, _END_OF_NAME, branches, _LEAST_LIKELY)
 
 
-def naming(start: str, view: Box = WHOLE) -> Prompt:
-    return Prompt("Describe the image.", start, 4, _END_OF_NAME, 8, _LEAST_LIKELY, view)
+def naming(start: str) -> Prompt:
+    return Prompt("Describe the image.", start, 4, _END_OF_NAME, 8, _LEAST_LIKELY)
 
 
 def about(name: str) -> Prompt:
@@ -68,7 +67,6 @@ class Profile:
     relations: dict[str, int]  # how many of the surest things each is asked about
     colors: int
     counts: int
-    crops: tuple[Box, ...] = ()  # each costs a pass of the vision encoder
 
 
 PROFILES = {

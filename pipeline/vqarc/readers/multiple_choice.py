@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -19,6 +20,7 @@ class MultipleChoiceReader(Reader):
         super().__init__(setup)
         self.qanet = QANet(setup.params, setup.vectors)
         width = self.qanet.width
+        self.in_choice = nn.Parameter(torch.randn(width))  # marks a choice's words in the context
         self.judge = nn.Sequential(
             nn.Linear(4 * width, 2 * width), nn.ReLU(), nn.Dropout(0.5), nn.Linear(2 * width, 1)
         )
@@ -35,7 +37,15 @@ class MultipleChoiceReader(Reader):
         context, question, choices = self.qanet.encode(examples, passages)
         owners = torch.tensor([row for row, chosen in enumerate(picked) for _ in chosen])
         with_question, _ = self._branch(context, question)
-        with_choice, attention = self._branch(context[owners], choices)
+        repeated = context[owners]
+        if self.setup.params.word_match:
+            matches = np.zeros(repeated.mask.shape, np.float32)
+            for row, owner, choice in zip(matches, owners.tolist(), passages, strict=True):
+                example = examples[owner]
+                row[: example.length] = example.lexicon.among(example.context.words, choice.words)
+            marks = torch.from_numpy(matches).to(repeated.mask.device)[..., None] * self.in_choice
+            repeated.states = repeated.states + marks
+        with_choice, attention = self._branch(repeated, choices)
         scores = self.judge(torch.cat([with_question[owners], with_choice], dim=-1))
         return scores[:, 0].float(), attention.float()
 

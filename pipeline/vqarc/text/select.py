@@ -83,7 +83,9 @@ def write_contexts(folder: Path, contexts: Contexts, made_by: Mapping[str, Any])
 
 def load_contexts(folder: Path) -> Contexts:
     sentences = [
-        Sentence(**row | {"box": row["box"] and tuple(row["box"])})
+        Sentence(
+            row["text"], row["kind"], row["score"], row["box"] and tuple(row["box"]), row["fact_id"]
+        )
         for row in schemas.read_rows(folder / "sentences.parquet")
     ]
     return {

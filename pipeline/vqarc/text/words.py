@@ -8,8 +8,10 @@ from functools import lru_cache
 from inflection import singularize
 from Stemmer import Stemmer
 
-# Combining marks belong to their letter, and 3.5 or 1,000 is one word.
-_WORD = re.compile(r"\d+(?:[.,]\d+)+|(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])+|[^\s_]")
+# Combining marks belong to their letter, and -3.5 or 1,000 is one word.
+_WORD = re.compile(
+    r"(?<!\S)-\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)+|(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])+|[^\s_]"
+)
 _ARTICLES = {"a", "an", "the"}
 NUMBER_WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
@@ -50,7 +52,7 @@ def split_words(text: str) -> list[str]:
 def base_form(word: str) -> str:
     """A word without case or number; empty for articles and punctuation."""
     word = unicodedata.normalize("NFKC", word).casefold()
-    if word in _ARTICLES or not word[:1].isalnum():
+    if word in _ARTICLES or not word.lstrip("-")[:1].isalnum():
         return ""
     if word in _DIGITS or word in _SINGULARS:
         return _DIGITS.get(word) or _SINGULARS[word]

@@ -26,7 +26,8 @@ Answers = Mapping[str, str]  # by question id
 
 def commonest_answers(answers: Iterable[str], key: Callable[[str], str], most: int) -> list[str]:
     """The answer classes, each in its commonest spelling."""
-    spellings, classes = {}, Counter[str]()
+    spellings: dict[str, str] = {}
+    classes = Counter[str]()
     for answer, count in Counter(answers).most_common():
         spellings.setdefault(key(answer), answer)
         classes[key(answer)] += count

@@ -1,0 +1,117 @@
+import json
+import shutil
+
+import pytest
+
+import vqarc
+from helpers import PHOTOS, ROOT, paint, run
+from vqarc.core import hub
+from vqarc.core.tables import read_table
+from vqarc.describe.paragraphs import Paragraph, read_paragraphs
+
+CAT, COFFEE = PHOTOS / "cat.jpg", PHOTOS / "coffee.jpg"
+FORMAT_1 = ROOT / "tests/stored/format1"
+
+
+@pytest.fixture(scope="module")
+def answerer():
+    return vqarc.Answerer(kb=ROOT / "data/sample/facts.csv")
+
+
+def test_an_untrained_install_answers_with_a_box_as_evidence():
+    answer = json.loads(run("vqarc", "ask", CAT, "What animal is this?", "--json").stdout)
+    assert answer["answer"].lower().endswith("cat") and 0.3 < answer["confidence"] <= 1
+    assert set(answer) == {"answer", "confidence", "alternatives", "evidence"}
+    assert any(len(sentence["box"] or []) == 4 for sentence in answer["evidence"])
+
+
+def test_a_fact_is_evidence(answerer):
+    answer = answerer.ask(COFFEE, "What is the spoon used for?")
+    assert "stirring" in answer.answer
+    assert (answer.evidence[0].text, answer.evidence[0].fact_id) == (
+        "spoon is used for stirring",
+        "19",
+    )
+
+
+def test_choices_restrict_the_answer_in_any_order(answerer):
+    choices = ["a dog", "a cat", "a horse"]
+    answer = answerer.ask(CAT, "What animal is this?", choices)
+    assert answer.answer == "a cat" and answer == answerer.ask(
+        CAT, "What animal is this?", choices[::-1]
+    )
+    guess = answerer.ask(CAT, "Which city is this?", ["Paris", "Rome"])
+    assert guess.answer in ("Paris", "Rome") and guess.confidence <= 0.5 and not guess.evidence
+
+
+def test_it_says_so_when_nothing_supports_an_answer(answerer):
+    answer = answerer.ask(CAT, "Who won the election of 1960?")
+    assert (answer.answer, answer.confidence, answer.evidence) == (None, 0, [])
+
+
+def test_a_later_question_loads_no_captioner(answerer, monkeypatch):
+    answerer.describe(CAT)
+    loaded, load = [], hub.Pretrained.load
+    monkeypatch.setattr(
+        hub.Pretrained, "load", lambda m, *a, **k: loaded.append(m.name) or load(m, *a, **k)
+    )
+    assert vqarc.Answerer().ask(CAT, "What animal is this?").answer
+    assert loaded == ["google/flan-t5-base"]
+
+
+@pytest.mark.parametrize(
+    ("image", "question", "message"),
+    [
+        (CAT, " ", "no words"),
+        (CAT, "why " * 300, "over the limit"),
+        ("gone.jpg", "Why?", "gone.jpg: No such"),
+    ],
+)
+def test_bad_input(answerer, image, question, message):
+    with pytest.raises(vqarc.UserError, match=message):
+        answerer.ask(image, question)
+
+
+def test_a_run_answers_a_file_of_questions_as_the_pipeline_did(finished_project, tmp_path):
+    model = shutil.copytree(finished_project / "models/span/fold0", tmp_path / "model")
+    shutil.copy(finished_project / "plugins/painted.py", tmp_path)
+    data = finished_project / "data/input"
+    command = [
+        "vqarc",
+        "ask",
+        data / "images",
+        "--questions",
+        data / "questions.csv",
+        "-o",
+        "out.csv",
+    ]
+    run(*command, "--run", model, "--source", "painted:Painted", cwd=tmp_path, HF_HUB_OFFLINE="1")
+    answers = [row.text("answer") for row in read_table(tmp_path / "out.csv", ["answer"])]
+    predictions = list(read_table(finished_project / "results/span/predictions.csv", ["answer_1"]))
+    assert len(answers) == 120 and len(predictions) == 30
+    assert all(answers[int(row.text("question_id"))] == row.text("answer_1") for row in predictions)
+
+
+def test_a_run_uses_own_facts_with_a_relation_it_never_saw(finished_project, tmp_path, monkeypatch):
+    monkeypatch.chdir(finished_project)
+    paint(tmp_path / "new.png", "green", "pen", 250)
+    (tmp_path / "kb.csv").write_text("subject,relation,object\npen,kept in,drawer\n")
+    answerer = vqarc.Answerer(run="span", kb=tmp_path / "kb.csv", source="painted:Painted")
+    answer = answerer.ask(tmp_path / "new.png", "What is it kept in?", ["drawer", "garden"])
+    assert answer.answer == "drawer"
+    with pytest.raises(vqarc.UserError, match="this project has span"):
+        vqarc.Answerer(run="spam")
+
+
+def test_files_of_format_1_still_open(finished_project, tmp_path, monkeypatch):
+    sentence = vqarc.Sentence("The cup is red.", "object", 0.5, (1, 2, 30, 20))
+    assert read_paragraphs(FORMAT_1 / "paragraphs.parquet") == {
+        "a.png": Paragraph([sentence], "ab12", (40, 30))
+    }
+
+    monkeypatch.chdir(finished_project)
+    paint(tmp_path / "new.png", "blue", "key", 251)
+    answerer = vqarc.Answerer(run=FORMAT_1 / "model", source="painted:Painted")
+    assert answerer.ask(tmp_path / "new.png", "What color is it?").answer == "blue"
+    answer = answerer.ask(tmp_path / "new.png", "What is it used for?")
+    assert (answer.answer, answer.evidence[0].fact_id) == ("locking", "3")

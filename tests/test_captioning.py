@@ -1,0 +1,123 @@
+"""The caption sources that look at pixels, with their real weights."""
+
+import shutil
+
+import pytest
+import torch
+from PIL import Image
+
+from helpers import PHOTOS, run
+from vqarc.core import hub, schemas, store
+from vqarc.core.images import Picture
+from vqarc.core.params import SMALL_CAPTIONER, DescribeParams
+from vqarc.describe.captioner import Captioner, Prompt
+from vqarc.describe.dense import MAX_WORDS, Dense
+from vqarc.describe.focus import focus_on
+from vqarc.describe.objects import Objects, main_color
+from vqarc.describe.paragraphs import read_paragraphs
+from vqarc.describe.wording import there_is, thing_name, whole_sentence
+from vqarc.text.words import mentions
+
+
+@pytest.fixture(scope="module")
+def dense():
+    return Dense(DescribeParams())
+
+
+def test_the_token_tree_says_what_stock_generation_says(tmp_path):
+    from transformers import AutoModelForImageTextToText, AutoProcessor
+
+    square = Image.open(PHOTOS / "coffee.jpg").resize((512, 512))
+    square.save(tmp_path / "square.png")
+    questions = ["What is in the cup?", "What is in the picture? Name three things."]
+    prompts = [Prompt(question, max_tokens=6, stop="$^") for question in questions]
+    ours = Captioner(SMALL_CAPTIONER, "float32").reply(Picture(tmp_path / "square.png"), prompts)
+
+    weights = hub.find(SMALL_CAPTIONER)
+    processor = AutoProcessor.from_pretrained(weights.folder, do_image_splitting=False)
+    model = weights.load(AutoModelForImageTextToText, dtype=torch.float32)
+    for question, (reply,) in zip(questions, ours, strict=True):
+        turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}
+        text = processor.apply_chat_template([turn], add_generation_prompt=True)
+        inputs = processor(
+            text=text, images=[square], return_tensors="pt", size={"longest_edge": 512}
+        )
+        tokens = model.generate(**inputs, max_new_tokens=6, do_sample=False)[
+            0, inputs.input_ids.shape[1] :
+        ]
+        assert reply.text == processor.decode(tokens, skip_special_tokens=True).strip()
+
+
+def test_dense_describes_a_photograph_the_same_whatever_came_before(dense, tmp_path):
+    picture = Picture(PHOTOS / "coffee.jpg")
+    paragraph = dense.describe(picture)
+    texts = [sentence.text for sentence in paragraph]
+    assert all(mentions(" ".join(texts), thing) for thing in ("cup", "spoon", "coffee"))
+    assert len(set(texts)) == len(texts) and len(" ".join(texts).split()) <= MAX_WORDS
+    assert {"caption", "object", "scene"} <= {sentence.kind for sentence in paragraph}
+    boxes = [sentence.box for sentence in paragraph if sentence.box]
+    width, height = picture.size
+    assert len(boxes) > 2
+    assert all(0 <= x0 < x1 <= width and 0 <= y0 < y1 <= height for x0, y0, x1, y1 in boxes)
+
+    with store.elsewhere(tmp_path):
+        dense.describe(Picture(PHOTOS / "cat.jpg"))
+        assert dense.describe(Picture(PHOTOS / "coffee.jpg")) == paragraph
+
+
+def test_a_described_picture_needs_no_model_even_under_another_name(dense, tmp_path, monkeypatch):
+    paragraph = dense.describe(Picture(PHOTOS / "coffee.jpg"))
+    monkeypatch.delattr(hub.Pretrained, "load")
+    copied = shutil.copy(PHOTOS / "coffee.jpg", tmp_path / "renamed.jpg")
+    assert Dense(DescribeParams()).describe(Picture(copied)) == paragraph
+
+
+def test_focus_answers_from_the_stored_features(dense):
+    picture = Picture(PHOTOS / "cat.jpg")
+    dense.describe(picture)
+    captioner = Captioner(SMALL_CAPTIONER, "auto")
+    captioner._model.model.vision_model = None
+    (focus,) = focus_on(captioner, picture, ["what animal is this ?"])
+    assert focus.direct_answer.lower() == "cat"
+    assert focus.sentences[0].text.endswith(" cat.")
+
+
+def test_objects_have_colours_and_places_at_any_size(tmp_path):
+    objects = Objects(DescribeParams())
+    texts = [sentence.text for sentence in objects.describe(Picture(PHOTOS / "cat.jpg"))]
+    assert "There is a brown cat in the middle." in texts
+    for size in ((1, 1), (4000, 3)):
+        Image.new("RGB", size).save(tmp_path / "odd.png")
+        assert objects.describe(Picture(tmp_path / "odd.png")) == []
+
+
+def test_describe_keeps_the_rest_when_a_picture_is_broken(tmp_path):
+    shutil.copy(PHOTOS / "cat.jpg", tmp_path)
+    (tmp_path / "broken.jpg").write_text("x")
+    command = ["vqarc", "describe", tmp_path, "-o", tmp_path / "p.parquet", "--source", "objects"]
+    done = run(*command, check=False)
+    assert done.returncode == 1 and "broken.jpg: not a picture" in done.stderr
+    assert list(read_paragraphs(tmp_path / "p.parquet")) == ["cat.jpg"]
+    assert schemas.made_by(tmp_path / "p.parquet")["objects"]["detector"]["sha256"]
+    run(*command, "--allow-missing")
+
+
+@pytest.mark.parametrize("color", ["red", "green", "blue", "yellow", "black", "white", "gray"])
+def test_colour_names(color):
+    assert main_color(Image.new("RGB", (20, 20), color), (0, 0, 20, 20)) == color
+
+
+def test_wording():
+    replies = ["Large wooden Desk", "couches", "Nothing", "flying", "two", "TV"]
+    assert [thing_name(reply) for reply in replies] == [
+        "desk",
+        "sofas",
+        None,
+        None,
+        None,
+        "television",
+    ]
+    assert there_is("apple", "on the left") == "There is an apple on the left."
+    assert there_is("person", count=3) == "There are three people."
+    assert there_is("grass", sure=False) == "There may be grass."
+    assert whole_sentence("The vase is", "tall and has a", finished=False) == "The vase is tall."

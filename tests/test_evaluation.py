@@ -1,0 +1,74 @@
+import pytest
+
+from vqarc.core.folds import Asked, Label
+from vqarc.core.params import EvaluateParams
+from vqarc.core.sentence import Sentence
+from vqarc.evaluation.baseline import guess_answers
+from vqarc.evaluation.metrics import score
+from vqarc.evaluation.outcomes import Outcome
+from vqarc.evaluation.recall import net_recall
+from vqarc.evaluation.statistics import interval, p_value, resampled_means
+from vqarc.text.words import answer_key, exact_answer_key
+
+
+def outcome(truth, answers, context="", fold=0, kind="what", key=answer_key):
+    asked = Asked("0", f"{truth}.jpg", "What?", [], "test")
+    sentences = [Sentence(context)]
+    return Outcome(
+        fold, asked, Label(truth, kind), key, sentences, answers, [], [], ["cat"], None, [], []
+    )
+
+
+def test_scores_worked_out_by_hand():
+    outcomes = [
+        outcome("cat", ["The cats"]),
+        outcome("dog", ["cat", "emu", "dog"], "a dog"),
+        outcome("emu", ["a", "b", "c", "emu"], kind="who"),
+        outcome("cup, pen", [], kind="who"),
+    ]
+    metrics = score(outcomes, EvaluateParams())
+    assert (metrics["top1"], metrics["top3"], metrics["question_only"]["top1"]) == (25, 50, 25)
+    assert metrics["single_word"]["top1"] == 33.33
+    assert metrics["errors"] == {"answer_not_in_context": 50, "missed_by_reader": 25}
+    assert [group["top1"] for group in metrics["by_type"].values()] == [50, 0]
+
+
+def test_folds_weigh_the_same_whatever_their_size():
+    outcomes = [outcome("cat", ["cat"]), *(outcome("dog", [], fold=1) for _ in range(3))]
+    assert score(outcomes, EvaluateParams())["top1"] == 50
+
+
+def test_an_exact_benchmark_tells_singular_from_plural():
+    assert score([outcome("books", ["book"], key=exact_answer_key)], EvaluateParams())["top1"] == 0
+
+
+def test_repeating_an_images_questions_does_not_narrow_the_interval():
+    values, images = [0, 1] * 50, [str(i) for i in range(100)]
+    once = interval(resampled_means(values, images, [0] * 100, EvaluateParams()))
+    assert once == pytest.approx({"low": 40.2, "high": 59.8}, abs=1.5)
+    assert interval(resampled_means(values * 9, images * 9, [0] * 900, EvaluateParams())) == once
+
+
+def test_the_paired_test():
+    def p(gains):
+        return p_value(
+            resampled_means(gains, list(map(str, range(100))), [0] * 100, EvaluateParams())
+        )
+
+    assert p([1] * 20 + [0] * 80) < 0.01
+    assert p([1, -1] * 50) > 0.5 and p([0] * 100) == 1
+
+
+def test_boilerplate_earns_no_net_recall():
+    paragraphs = {name: [Sentence(f"A {name} on a table.")] for name in ("cat", "dog", "emu")}
+    answers = [("cat", "cats"), ("dog", "table"), ("emu", "cat"), ("emu", "emu"), ("emu", "a, b")]
+    assert net_recall(answers, paragraphs) == {"own": 75, "other": 37.5, "net": 37.5}
+
+
+@pytest.mark.parametrize("choices", [[], ["2", "red"]])
+def test_the_baseline_learns_from_the_question(choices):
+    pairs = [("What color?", "red"), ("How many?", "2")] * 5
+    questions = [Asked(str(i), "", text, choices, "train") for i, (text, _) in enumerate(pairs)]
+    labels = {str(i): Label(answer) for i, (_, answer) in enumerate(pairs)}
+    guesses = guess_answers(questions, labels, questions[:2], answer_key)
+    assert [next(iter(guess)) for guess in guesses] == ["red", "2"]

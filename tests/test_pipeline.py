@@ -1,0 +1,165 @@
+"""The whole pipeline, under real DVC."""
+
+import json
+import random
+import shutil
+import sys
+
+import pytest
+
+from helpers import COLORS, copy_project, paint, repro, run, set_params
+from vqarc.core import schemas
+from vqarc.core.sentence import Sentence
+from vqarc.describe.paragraphs import load_paragraphs
+
+PARAGRAPHS = "data/describe/paragraphs.parquet"
+
+
+@pytest.fixture
+def project(finished_project, tmp_path):
+    return copy_project(finished_project, tmp_path)
+
+
+def metrics(project):
+    return json.loads((project / "results/span/metrics.json").read_text())
+
+
+def test_the_reader_beats_the_baseline_and_a_second_repro_runs_nothing(finished_project):
+    scores = metrics(finished_project)
+    assert scores["top1"] > 90 > 60 > scores["question_only"]["top1"]
+    assert scores["top1_interval"]["low"] <= scores["top1"] <= scores["top1_interval"]["high"]
+    assert repro(finished_project) == set()
+    assert "question_only_top1" in run("dvc", "metrics", "show", cwd=finished_project).stdout
+    assert "validation_top1" in run("dvc", "plots", "show", "--json", cwd=finished_project).stdout
+    assert str(finished_project.parent) not in (finished_project / "dvc.lock").read_text()
+
+
+def test_a_reader_param_reruns_only_the_reader(project):
+    set_params(project, {"readers.span.epochs": 1})
+    assert repro(project) == {"check", "train@span-0", "predict@span-0", "evaluate@span", "report"}
+
+
+def test_a_misspelt_param_stops_everything(project):
+    set_params(project, {"readers.span.epocs": 1, "dataset.seed": 1})
+    done = run("dvc", "repro", cwd=project, check=False)
+    assert done.returncode and "unknown key epocs" in done.stderr and "Traceback" not in done.stderr
+    assert done.stdout.count("Running stage") == 1
+
+
+def test_switching_the_source_and_back_restores_from_the_cache(project):
+    before = (project / "results/span/predictions.csv").read_text()
+    rows = [f"{number}.png,nothing to see" for number in range(60)]
+    (project / "plain.csv").write_text("\n".join(["image,text", *rows]))
+    set_params(project, {"describe.source": "file", "describe.file": "plain.csv"})
+    assert {"describe", "train@span-0"} <= repro(project)
+    assert (
+        metrics(project)["top1"] == 0 and metrics(project)["errors"]["answer_not_in_context"] == 100
+    )
+
+    set_params(project, {"describe.source": "painted:Painted", "describe.file": "data/none"})
+    assert repro(project) <= {"check"}
+    assert (project / "results/span/predictions.csv").read_text() == before
+
+
+def test_scrambled_test_labels_change_no_prediction(project, finished_project):
+    file = project / "data/input/questions.csv"
+    rows = [line.split(",") for line in file.read_text().splitlines()]
+    tested = [row for row in rows if row[3] == "test"]
+    for row, answer in zip(
+        tested, random.Random(0).sample([r[2] for r in tested], len(tested)), strict=True
+    ):
+        row[2] = answer
+    file.write_text("\n".join(map(",".join, rows)))
+    assert "train@span-0" in repro(project, "--force")  # so this is also a second run from scratch
+    for output in ("data/predictions/span/fold0.parquet", "models/span/fold0/weights.safetensors"):
+        assert (project / output).read_bytes() == (finished_project / output).read_bytes()
+    assert metrics(project)["top1"] < 50
+
+
+def test_adding_or_changing_an_image_describes_that_image(project):
+    (project / "looked.log").unlink()
+    paint(project / "data/input/images/new.png", "red", "cup", 200)
+    paint(project / "data/input/images/1.png", "blue", "key", 201)
+    with (project / "data/input/questions.csv").open("a") as file:
+        print("new.png,What color is it?,red,train", file=file)
+    repro(project, "describe")
+    assert sorted((project / "looked.log").read_text().split()) == ["1.png", "new.png"]
+    expected = Sentence("The key is blue.", "object", 1.0, (2, 2, 30, 20))
+    assert load_paragraphs(project / PARAGRAPHS)["1.png"][0] == expected
+
+
+def test_finished_images_survive_a_kill(project, tmp_path):
+    (project / "looked.log").unlink()
+    plugin = project / "plugins/painted.py"
+    whole = plugin.read_text()
+    kill = "if picture.path.name == '30.png': import os; os.kill(os.getpid(), 9)\n        def look"
+    plugin.write_text(whole.replace("def look", kill))
+    store = {"VQARC_STORE": str(tmp_path / "store")}
+    assert run("dvc", "repro", "describe", cwd=project, check=False, **store).returncode
+    assert not (project / PARAGRAPHS).exists()
+    assert 0 < len((project / "looked.log").read_text().split()) < 60
+
+    plugin.write_text(whole + "\n")
+    repro(project, "describe", **store)
+    assert len((project / "looked.log").read_text().split()) == 60
+
+
+def test_a_team_without_pictures_trains_on_imported_paragraphs(project, tmp_path):
+    run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote", cwd=project)
+    run("git", "add", ".", cwd=project)
+    run(
+        "git",
+        "-c",
+        "user.name=a",
+        "-c",
+        "user.email=a@example.com",
+        "commit",
+        "-m",
+        "Describe",
+        cwd=project,
+    )
+    run("dvc", "push", cwd=project)
+    shutil.rmtree(project / ".dvc/cache")
+    (project / PARAGRAPHS).unlink()
+
+    data = shutil.copytree(
+        tmp_path / "data", tmp_path / "text", ignore=shutil.ignore_patterns("images")
+    )
+    team_b = tmp_path / "b"
+    run("vqarc", "init", team_b, "--data", data)
+    run("dvc", "import", project, PARAGRAPHS, "-o", "paragraphs.parquet", cwd=team_b)
+    shutil.copy(project / "glove.txt", team_b)
+    changes = {
+        "describe.source": "file",
+        "describe.file": "paragraphs.parquet",
+        "words.file": "glove.txt",
+    }
+    set_params(team_b, changes | {"readers.span": ...})
+    # No model can be loaded: the hub is off, and its cache is empty.
+    assert "report" in repro(team_b, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path / "no-models"))
+    scores = json.loads((team_b / "results/open-ended/metrics.json").read_text())
+    assert scores["top1"] > scores["question_only"]["top1"] + 30
+    assert all(color in (team_b / "report.html").read_text() for color in COLORS)
+    origin = schemas.made_by(team_b / PARAGRAPHS)["file"]["paragraphs.parquet"]["made_by"]
+    assert origin == {"painted:Painted": {"version": 1}}
+
+
+def test_compare_puts_sources_side_by_side(project):
+    (project / "plain.csv").write_text(
+        "image,text\n" + "".join(f"{n}.png,red cup\n" for n in range(60))
+    )
+    before = (project / "dvc.lock").read_text()
+    done = run("vqarc", "compare", "painted:Painted", "file,file=plain.csv", "--json", cwd=project)
+    painted, plain = json.loads(done.stdout)
+    assert painted["net_recall_test"] > 20 and plain["net_recall_test"] == 0
+    assert painted["top1"] == metrics(project)["top1"] > plain["top1"]
+    assert plain["p_against_first"] < 0.05 and plain["words"] == 2
+    assert painted["seconds_an_image"] is not None
+    assert (project / "dvc.lock").read_text() == before
+
+
+def test_help_starts_without_the_heavy_libraries():
+    script = (
+        "import sys, vqarc.cli; print({'torch', 'pyarrow', 'numpy', 'pydantic'} & set(sys.modules))"
+    )
+    assert run(sys.executable, "-c", script).stdout == "set()\n"

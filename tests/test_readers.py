@@ -1,0 +1,175 @@
+import math
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import color_cases, examples_of, tiny_reader, tiny_vectors
+from vqarc.core import store
+from vqarc.core.folds import Asked
+from vqarc.core.sentence import Sentence
+from vqarc.readers import HEADS
+from vqarc.readers.predict import predict
+from vqarc.readers.span import likeliest_spans
+from vqarc.training import trainer
+from vqarc.training.trainer import train
+
+
+@pytest.fixture(scope="module")
+def vectors(tmp_path_factory):
+    return tiny_vectors(tmp_path_factory.mktemp("vectors"))
+
+
+@pytest.fixture(scope="module", params=HEADS)
+def trained(request, vectors):
+    cases, answers = color_cases(400)
+    epochs = 20 if request.param == "multiple-choice" else 8  # its branches meet late
+    reader = tiny_reader(vectors, head=request.param, epochs=epochs, batch_size=16)
+    train(reader, examples_of(cases, vectors), [], answers, ["trained", request.param])
+    return reader
+
+
+def first_answers(reader, cases, vectors):
+    return [next(iter(reading.answers)) for reading in predict(reader, examples_of(cases, vectors))]
+
+
+def test_each_head_learns_to_read(trained, vectors):
+    cases, answers = color_cases(100, seed=1)
+    assert np.mean(np.array(first_answers(trained, cases, vectors)) == list(answers.values())) > 0.9
+
+
+def test_removing_the_evidence_changes_answers_and_removing_another_sentence_does_not(
+    trained, vectors
+):
+    cases, _ = color_cases(100, seed=2)
+    readings = predict(trained, examples_of(cases, vectors))
+    before = np.array([next(iter(reading.answers)) for reading in readings])
+    top = [int(np.argmax(reading.attention)) for reading in readings]
+    at_random = [random.Random(i).randrange(len(context)) for i, (_, context) in enumerate(cases)]
+
+    def changed(removed):
+        cut = [(q, c[:i] + c[i + 1 :]) for (q, c), i in zip(cases, removed, strict=True)]
+        return np.mean(before != first_answers(trained, cut, vectors))
+
+    assert changed(top) > 1.5 * changed(at_random) > 0
+
+
+@pytest.mark.parametrize("size", ["small", "paper"])
+@pytest.mark.parametrize("head", HEADS)
+def test_a_result_does_not_depend_on_the_rest_of_the_batch(vectors, head, size):
+    cases, _ = color_cases(3)
+    cases.append((Asked("long", "", "why " * 30, ["x", "red " * 9], ""), [Sentence("pen " * 70)]))
+    reader = tiny_reader(vectors, head=head, size=size)
+    for case, together in zip(cases, predict(reader, examples_of(cases, vectors)), strict=True):
+        (alone,) = predict(reader, examples_of([case], vectors))
+        assert alone.answers == pytest.approx(together.answers, abs=1e-5)
+        assert alone.attention == pytest.approx(together.attention, abs=1e-4)
+
+
+@pytest.mark.parametrize("head", HEADS)
+def test_empty_contexts_and_unknown_scripts_give_finite_numbers(vectors, head):
+    cases = [
+        (Asked("0", "", "这是什么", ["猫", "red"], ""), []),
+        (Asked("1", "", "x", ["a", "b"], ""), [Sentence("...")]),
+    ]
+    reader, examples = tiny_reader(vectors, head=head), examples_of(cases, vectors)
+    assert math.isfinite(reader.loss(examples, ["red", "a"]).item())
+    for reading in predict(reader, examples):
+        assert np.isfinite([*reading.answers.values(), *reading.attention]).all()
+
+
+@pytest.mark.parametrize("head", HEADS)
+def test_half_precision_as_on_a_gpu_gives_nearly_the_same_loss(vectors, head):
+    cases, answers = color_cases(8)
+    reader, examples = tiny_reader(vectors, head=head).eval(), examples_of(cases, vectors)
+    torch.manual_seed(0)
+    full = reader.loss(examples, list(answers.values())).item()
+    torch.manual_seed(0)
+    with torch.autocast("cpu", torch.bfloat16):
+        half = reader.loss(examples, list(answers.values()))
+    half.backward()
+    assert half.item() == pytest.approx(full, rel=0.05)
+    with torch.autocast("cpu", torch.bfloat16), torch.inference_mode():
+        assert all(reading.answers for reading in reader.read(examples, 3))
+
+
+def test_choice_order_never_matters_and_ties_score_as_chance(vectors):
+    cases, answers = color_cases(400)
+    cases = [(replace(q, question=f"{q.question} {q.question_id}"), c) for q, c in cases]
+    turned = [(replace(q, choices=q.choices[::-1]), c) for q, c in cases]
+    reader = tiny_reader(vectors, head="multiple-choice")
+    assert first_answers(reader, cases[:40], vectors) == first_answers(reader, turned[:40], vectors)
+    torch.nn.init.zeros_(reader.judge[-1].weight)
+    tied = first_answers(reader, cases, vectors)
+    assert tied == first_answers(reader, turned, vectors)
+    assert 0.18 < np.mean(np.array(tied) == list(answers.values())) < 0.32
+
+
+def test_the_paper_size_has_the_papers_layers_and_no_learnt_positions(vectors):
+    qanet = tiny_reader(vectors, size="paper").qanet
+    assert (len(qanet.embedding_encoder.layers), len(qanet.model_encoder.layers)) == (6, 7 * 4)
+    assert qanet.embedding.highways[0].in_features == vectors.table.shape[1] + 200
+    assert not [name for name in qanet.state_dict() if "position" in name or "vectors" in name]
+
+
+@given(
+    st.lists(st.tuples(st.floats(0.01, 1), st.floats(0.01, 1), st.booleans()), min_size=1),
+    st.integers(1, 6),
+)
+def test_span_decoding_agrees_with_trying_every_span(words, longest):
+    starts, ends, breaks = map(np.array, zip(*words, strict=True))
+    sentence_of = breaks.cumsum()
+    expected = {
+        (first, last): starts[first] * ends[last]
+        for first in range(len(words))
+        for last in range(first, min(first + longest, len(words)))
+        if sentence_of[first] == sentence_of[last]
+    }
+    spans = list(likeliest_spans(starts, ends, sentence_of, longest))
+    assert {(first, last): chance for first, last, chance in spans} == expected
+    assert [chance for *_, chance in spans] == sorted(expected.values(), reverse=True)
+
+
+def test_a_run_stopped_mid_epoch_ends_with_the_same_weights(vectors, monkeypatch, tmp_path):
+    cases, answers = color_cases(60)
+    examples = examples_of(cases, vectors)
+    monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", -1)
+    real_step, steps = trainer._step, []
+
+    def run(key, stop_at=None):
+        def step(state, *arguments):
+            if state.progress.step == stop_at:
+                raise KeyboardInterrupt
+            steps.append(state.progress.step)
+            return real_step(state, *arguments)
+
+        monkeypatch.setattr(trainer, "_step", step)
+        reader = tiny_reader(vectors, epochs=3, batch_size=12)
+        with store.elsewhere(tmp_path):
+            return train(reader, examples[:48], examples[48:], answers, key), reader.state_dict()
+
+    with pytest.raises(KeyboardInterrupt):
+        run("broken", stop_at=6)
+    resumed = run("broken")
+    assert steps == list(range(12))
+    unbroken = run("whole")
+    assert resumed[0] == unbroken[0]
+    assert all(torch.equal(tensor, unbroken[1][name]) for name, tensor in resumed[1].items())
+
+
+def test_running_out_of_memory_retries_with_smaller_batches(vectors, monkeypatch):
+    cases, _ = color_cases(20)
+    reader = tiny_reader(vectors)
+    expected, read = first_answers(reader, cases, vectors), reader.read
+
+    def cramped(examples, count):
+        if len(examples) > 3:
+            raise torch.OutOfMemoryError
+        return read(examples, count)
+
+    monkeypatch.setattr(reader, "read", cramped)
+    assert first_answers(reader, cases, vectors) == expected

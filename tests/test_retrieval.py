@@ -1,0 +1,72 @@
+import pytest
+
+from vqarc.core.folds import Asked, Label
+from vqarc.core.params import RetrieveParams
+from vqarc.core.sentence import Sentence
+from vqarc.knowledge.facts import Fact, read_facts, render
+from vqarc.knowledge.fitting import fit_retriever
+from vqarc.knowledge.index import KnowledgeBase
+from vqarc.knowledge.retriever import Retriever
+
+TRIPLES = [
+    ("a knife", "UsedFor", "cutting"),
+    ("knife", "AtLocation", "kitchen"),
+    ("spoon", "UsedFor", "stirring"),
+    ("scissors", "UsedFor", "cutting"),
+    ("tennis racket", "sold_by", "sports shops"),
+]
+BASE = KnowledgeBase([Fact(str(i), *triple, render(*triple)) for i, triple in enumerate(TRIPLES)])
+PARAGRAPH = [Sentence("Two knives and a spoon beside a Tennis Racket.")]
+
+
+def ranked(retriever, question, paragraph=PARAGRAPH, base=BASE, types=3):
+    (predicted,) = retriever.query_types([question], types)
+    return list(retriever.rank(base, question, predicted, base.sightings(paragraph), 10))
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    asked = [("What is used for cutting?", "knife"), ("Where is this found?", "kitchen")] * 6
+    asked.append(("Zebra zebra?", "stirring"))
+    questions = [Asked(str(i), f"{i}.jpg", text, [], "train") for i, (text, _) in enumerate(asked)]
+    labels = {str(i): Label(answer) for i, (_, answer) in enumerate(asked)}
+    return fit_retriever(
+        questions, labels, {q.image: PARAGRAPH for q in questions}, BASE, RetrieveParams()
+    )
+
+
+def test_only_facts_about_what_is_seen_come_back_best_first():
+    found = ranked(Retriever(), "What can cut?")
+    assert found[0] == 0 and set(found) == {0, 1, 2, 4}
+    assert ranked(Retriever(), "What can cut?", []) == []
+
+
+def test_a_query_type_limits_the_relation_and_the_kind_of_concept(fitted):
+    retriever, _ = fitted
+    assert ranked(retriever, "Where is this found?", [Sentence("knife", "object")], types=1) == [1]
+    assert ranked(retriever, "Where is this found?", [Sentence("knife", "scene")], types=1) == []
+
+
+def test_a_relation_that_the_classifier_never_saw_is_still_found(fitted):
+    assert 4 in ranked(fitted[0], "Who sells the tennis racket?", types=1)
+
+
+def test_training_questions_get_types_from_a_classifier_that_never_saw_them(fitted):
+    retriever, held_out = fitted
+    assert list(retriever.query_types(["Zebra zebra?"], 1)[0]) == ["UsedFor|object|kb"]
+    assert "UsedFor|object|kb" not in held_out["12"]
+
+
+def test_a_saved_retriever_ranks_the_same(fitted, tmp_path):
+    fitted[0].save(tmp_path)
+    loaded, question = Retriever.load(tmp_path), "What is used for stirring?"
+    assert loaded.query_types([question], 3) == fitted[0].query_types([question], 3)
+    assert ranked(loaded, question) == ranked(fitted[0], question)
+
+
+def test_facts_from_a_text_file(tmp_path):
+    (tmp_path / "kb.txt").write_text(
+        "A spoon is made of steel.\n\nKnives must be sharpened.\nCats purr.\n"
+    )
+    base = KnowledgeBase(read_facts(tmp_path / "kb.txt"))
+    assert ranked(Retriever(), "What must be sharpened?", base=base) == [1, 0]
