@@ -61,7 +61,9 @@ def main() -> None:
         start = time.perf_counter()
         answers = answering(cases)
         seconds = (time.perf_counter() - start) / QUESTIONS
-        right = sum(answer_key(answer) == truth for answer, truth in zip(answers, truths, strict=True))
+        right = sum(
+            answer_key(answer) == truth for answer, truth in zip(answers, truths, strict=True)
+        )
         print(f"{name}: top-1 {100 * right / QUESTIONS:.1f}%, {seconds:.2f} s a question")
 
 

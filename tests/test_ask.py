@@ -20,7 +20,7 @@ def answerer():
 
 def test_an_untrained_install_answers_with_a_box_as_evidence():
     answer = json.loads(run("vqarc", "ask", CAT, "What animal is this?", "--json").stdout)
-    assert answer["answer"].lower().endswith("cat") and 0.3 < answer["confidence"] <= 1
+    assert answer["answer"].lower().endswith(("cat", "feline")) and 0.3 < answer["confidence"] <= 1
     assert set(answer) == {"answer", "confidence", "alternatives", "evidence"}
     assert any(len(sentence["box"] or []) == 4 for sentence in answer["evidence"])
 

@@ -41,9 +41,9 @@ def save_tiny_model(folder):
     torch.manual_seed(0)
     model = hf.Florence2ForConditionalGeneration(config)
     # Random weights say nothing, so bias generation towards one well-formed region.
-    reply = [2, *map(words.index, REGION), 2]
-    steps = [[reply[max(i - 1, 0) : i + 1], 100.0] for i in range(2, len(reply))]
-    model.generation_config.sequence_bias = [[reply[1:2], 50.0], *steps]
+    reply = [*map(words.index, REGION), 2]
+    steps = [[reply[: i + 1], 100.0] for i in range(1, len(reply))]
+    model.generation_config.sequence_bias = [[reply[:1], 20.0], *steps]
     model.generation_config.decoder_start_token_id = model.generation_config.eos_token_id = 2
     model.generation_config.update(num_beams=3, early_stopping=True)
     model.save_pretrained(folder)

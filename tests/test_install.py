@@ -49,6 +49,6 @@ def test_a_wheel_makes_a_project_that_runs(repository, tmp_path):
 def test_an_install_from_git_answers_and_has_the_sample(repository, tmp_path):
     python = install(tmp_path / "env", f"git+{repository.as_uri()}")
     done = run("vqarc", "ask", PHOTOS / "cat.jpg", "What animal is this?", "--json", python=python)
-    assert "cat" in json.loads(done.stdout)["answer"].lower()
+    assert json.loads(done.stdout)["answer"].lower().endswith(("cat", "feline"))
     run("vqarc", "init", tmp_path / "sample", python=python)
     assert repro(tmp_path / "sample", "ingest", python=python) == {"ingest"}

@@ -4,6 +4,7 @@ The captioner is asked twice. A survey finds what is there; the follow-up asks o
 found, because asked about something absent, it invents an answer.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,7 @@ _MOST_COUNTED = 8  # past this, the captioner says ten or a hundred
 # The captioner guesses these about nearly any picture, so they need more confidence.
 _HABITS = {"table": 0.4, "chair": 0.4, "picture": 0.4, "wall": 0.4, "floor": 0.4, "white": 0.9}
 _SURFACES = ("wall", "floor")
+_INDOORS = re.compile(r"(room|kitchen|office|library|store|shop|hall|hallway|house|home)\b")
 _BACKDROPS = (*_SURFACES, "ceiling", "sky", "ground", "person", "man", "woman")
 
 Replies = dict[Prompt, list[Reply]]
@@ -60,7 +62,12 @@ class Dense:
         regions = self._region_prompts(detections)
         naming = [*self._profile.survey, *([prompts.WHO] if prompts.ACTIONS[0] in regions else [])]
         survey = self._ask(picture, [prompts.SCENE, prompts.PLACE, *regions, *naming])
-        places = _gather(survey[prompts.PLACE])
+        detected = {thing_key(name) for name in by_name(detections)}
+        # Shown a close-up, the captioner gives its subject as the place.
+        subjects = detected | set(_gather(survey.get(prompts.WHO, [])))
+        places = {
+            k: place for k, place in _gather(survey[prompts.PLACE]).items() if k not in subjects
+        }
         things = _gather([reply for prompt in naming for reply in survey[prompt]])
 
         sure = [
@@ -69,13 +76,15 @@ class Dense:
             if thing.score >= _SURE and key not in places and not key.endswith("room")
         ]
         anchors = [name for name in sure if thing_key(name) not in _BACKDROPS]
-        relations = self._relation_prompts(anchors, [name for name in _SURFACES if name in things])
+        setting = " ".join([*places, *(reply.text for reply in survey[prompts.SCENE])])
+        least = 0 if _INDOORS.search(setting) else _SURE
+        surfaces = [name for name in _SURFACES if name in things and things[name].score >= least]
+        relations = self._relation_prompts(anchors, surfaces)
         colors = {name: _color_prompt(name) for name in anchors[: self._profile.colors]}
         several = [name for name in anchors if is_plural(name)][: self._profile.counts]
         counts = {name: prompts.one_word(f"How many {name} are there?", 1) for name in several}
         follow_up = self._ask(picture, [*relations, *colors.values(), *counts.values()])
 
-        detected = {thing_key(name) for name in by_name(detections)}
         sentences = [
             *_tell_scene(survey, places, picture.size),
             *_tell_regions(survey, regions),

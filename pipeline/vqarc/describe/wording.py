@@ -16,7 +16,7 @@ COLORS = _words("white black gray brown red orange yellow green blue purple pink
 _MODIFIERS = COLORS | _words(
     """a an the some few several many large big small little tall long short round old new dark
     bright wooden plastic metal metallic grey tan messy empty open closed blurry
-    color colored colorful clean dirty hanging very"""
+    color colored colorful clean dirty fancy hanging very"""
 )
 _GRAMMAR = FUNCTION_WORDS - {"picture", "photo"}
 _NOT_THINGS = _GRAMMAR | _words(
@@ -25,7 +25,7 @@ _NOT_THINGS = _GRAMMAR | _words(
     foreground space area view scene part piece pair set stack pile row group lot bunch variety
     collection number couple inside outside indoor outdoor interior blank up down close-up portion
     section partial shadow reflection stuffed framed printed unclear unsure nobody
-    public private day night question hold located"""
+    public private day night question hold located depiction structure"""
 )
 _UNCOUNTED = _words(
     """art artwork asphalt bedding bread broccoli cheese coffee concrete dirt equipment fog food
