@@ -49,6 +49,7 @@ stages:
       - pipeline/vqarc/core
       - pipeline/vqarc/describe
       - pipeline/vqarc/text/words.py
+      - plugins
       - data/ingest/images.parquet
       - data/ingest/questions.parquet
       - data/ingest/drawn.parquet
@@ -65,6 +66,7 @@ stages:
       - stages/vectors.py
       - pipeline/vqarc/core
       - pipeline/vqarc/text/vectors.py
+      - plugins
       - ${words.file}
     params:
       - words

@@ -58,15 +58,24 @@ def conclude(
         if pair[0] > 0 and _supports(pair[1], question, best.answer, choices)
     ]
     if supporting and best.confidence >= _LEAST_CONFIDENCE:
-        evidence = [
-            Evidence(sentence.text, sentence.kind, sentence.box, sentence.fact_id, round(weight, 4))
-            for weight, sentence in supporting[:_MOST_EVIDENCE]
-            if weight >= supporting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT
-        ]
+        least = supporting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT
+        shown = [pair for pair in supporting[:_MOST_EVIDENCE] if pair[0] >= least]
+        if not any(sentence.box for _, sentence in shown):
+            shown += _where_seen(shown[0][1], best.answer, weighed)
+        evidence = [Evidence(s.text, s.kind, s.box, s.fact_id, round(w, 4)) for w, s in shown]
         return Answer(best.answer, best.confidence, ranked[1:], evidence)
     if choices:
         return Answer(best.answer, min(best.confidence, round(1 / len(choices), 4)), ranked[1:], [])
     return Answer(None, 0.0, ranked, [])
+
+
+def _where_seen(
+    top: Sentence, answer: str, weighed: list[tuple[float, Sentence]]
+) -> list[tuple[float, Sentence]]:
+    """The detected object that is the answer, or that the top fact is about, to show its box."""
+    wanted = content_stems(top.text if top.kind == "fact" else answer)
+    objects = [pair for pair in weighed if pair[1].kind == "object" and pair[1].box]
+    return [pair for pair in objects if wanted & content_stems(pair[1].text)][:1]
 
 
 def _supports(sentence: Sentence, question: str, answer: str, choices: Sequence[str]) -> bool:

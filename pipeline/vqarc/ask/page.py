@@ -5,6 +5,7 @@ from pathlib import Path
 import gradio as gr
 
 from vqarc.ask.answerer import Answerer
+from vqarc.core.console import say
 from vqarc.core.errors import UserError
 from vqarc.core.images import Picture
 from vqarc.report.render import render, thumbnail
@@ -44,6 +45,8 @@ def serve(answerer: Answerer, port: int) -> None:
         server_name="127.0.0.1",
         server_port=port,
         share=False,
+        quiet=True,
+        prevent_thread_lock=True,
         ssr_mode=False,
         max_file_size="200mb",
         footer_links=[],
@@ -51,3 +54,5 @@ def serve(answerer: Answerer, port: int) -> None:
             font=["system-ui", "sans-serif"], font_mono=["monospace"]
         ),  # no web fonts
     )
+    say(f"Serving on http://127.0.0.1:{port}; press Ctrl+C to stop.")
+    page.block_thread()

@@ -24,7 +24,7 @@ from vqarc.describe.wording import (
     thing_name,
     whole_sentence,
 )
-from vqarc.text.words import base_form, split_words
+from vqarc.text.words import base_form, mentions
 
 MAX_WORDS = 250
 _MIN_DETECTION = 0.85
@@ -93,8 +93,8 @@ class Dense:
         ]
         sentences += _tell_colors(follow_up, colors, sentences)
         sentences += _tell_relations(follow_up, relations, set(places))
-        told = f" {' '.join(base_form(w) for s in sentences for w in split_words(s.text))} "
-        untold = {key: thing for key, thing in things.items() if f" {key} " not in told}
+        told = " ".join(sentence.text for sentence in sentences)
+        untold = {key: thing for key, thing in things.items() if not mentions(told, key)}
         return _within_limit(sentences + _tell_things(untold, survey, picture.size))
 
     def _ask(self, picture: Picture, asked: list[Prompt]) -> Replies:
