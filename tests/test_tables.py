@@ -62,3 +62,11 @@ def test_formulas_stay_text_in_a_spreadsheet_and_come_back_unchanged(tmp_path):
     write_table(tmp_path / "out.csv", pa.table({"text": texts}), {})
     assert (tmp_path / "out.csv").read_text().split()[1:] == ["'=1+1", "'@x", "''=quoted", "'plain"]
     assert [row.text("text") for row in read_table(tmp_path / "out.csv", ["text"])] == texts
+
+
+def test_numbers_with_either_decimal_mark(tmp_path):
+    (tmp_path / "t.csv").write_text("a;b\n0,5;NA\n1.300;2.5\n1.300;2,5\n")
+    commas, points, mixed = read_table(tmp_path / "t.csv", ["a"])
+    assert (commas.number("a"), commas.number("b"), points.number("a")) == (0.5, None, 1.3)
+    with pytest.raises(UserError, match=r"line 4: .*decimals or thousands"):
+        mixed.number("a")

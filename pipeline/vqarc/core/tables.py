@@ -62,10 +62,15 @@ class Row:
             raise self.fault(str(error)) from None
 
     def number(self, column: str) -> float | None:
-        if not (text := self.text(column)):
+        text = self.text(column)
+        if text.lower() in ("", "na", "n/a", "nan"):
             return None
-        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-            raise self.fault(f"{column} is {text}, whose comma may mark decimals or thousands")
+        if mark := re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}", text):
+            cells = map(str, self.cells.values())
+            if mark[1] == "," or any(re.fullmatch(r"-?\d+,\d+", cell) for cell in cells):
+                raise self.fault(
+                    f"{column} is {text}, whose {mark[1]!r} may mark decimals or thousands"
+                )
         try:
             number = float(text.replace(",", "."))
         except ValueError:

@@ -68,6 +68,8 @@ def read_paragraphs(path: Path) -> dict[str, Paragraph]:
                 paragraph.sentences.append(
                     Sentence(text, _kind(row), row.number("score"), _box(row))
                 )
+    if paragraphs and not any(p.sentences or p.sha256 for p in paragraphs.values()):
+        raise UserError(f"{path}: its text column is empty")
     return paragraphs
 
 

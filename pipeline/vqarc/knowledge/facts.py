@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -45,7 +46,7 @@ class Fact(NamedTuple):
 
 def relation_key(relation: str) -> str:
     """UsedFor, used_for, "used for" and /r/UsedFor are one relation."""
-    return re.sub(r"[\W_]", "", relation.removeprefix("/r/").casefold())
+    return re.sub(r"[\W_]", "", normalize("NFKC", relation).removeprefix("/r/").casefold())
 
 
 def render(subject: str, relation: str, target: str) -> str:
