@@ -56,6 +56,7 @@ stages:
       - ${focus.file}
     params:
       - focus
+      - describe.allow_missing
       - describe.allow_changed
     outs:
       - data/focus/focus.parquet

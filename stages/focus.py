@@ -17,9 +17,8 @@ def main(params: Params) -> None:
         if row["image"] not in drawn:
             asked[row["image"]].append(row["question"])
     images = load_manifest(layout.IMAGES)
-    write_focus(
-        layout.FOCUS, *gather_focus(asked, images, params.focus, params.describe.allow_changed)
-    )
+    allowed = params.describe.allow_missing, params.describe.allow_changed
+    write_focus(layout.FOCUS, *gather_focus(asked, images, params.focus, *allowed))
 
 
 if __name__ == "__main__":

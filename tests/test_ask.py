@@ -30,7 +30,7 @@ def test_a_fact_is_evidence(answerer):
     assert "stirring" in answer.answer
     assert (answer.evidence[0].text, answer.evidence[0].fact_id) == (
         "spoon is used for stirring",
-        "19",
+        "spoon-1",
     )
 
 

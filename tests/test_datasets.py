@@ -156,6 +156,16 @@ def test_faults_in_a_folder(tmp_path, extra, message):
         ingested(folder, "folder")
 
 
+def test_a_supporting_fact_gives_the_query_type(tmp_path):
+    files = {
+        "questions.csv": "image,question,answer,fact_id\na.jpg,What?,Cups,f\nb.jpg,Why?,tea,f\n",
+        "facts.csv": "id,subject,relation,object\nf,cup,UsedFor,tea\n",
+    }
+    tables = ingested(write(tmp_path / "d", files), "folder")
+    types = {row["answer"]: row["query_type"] for row in tables["labels"] + tables["test_labels"]}
+    assert types == {"Cups": "UsedFor|object|image", "tea": "UsedFor|object|kb"}
+
+
 def test_a_duplicate_id_is_reported(tmp_path):
     files = {"Questions.CSV": "id,image,question,answer\n7,a.jpg,What?,x\n7,b.jpg,What?,y\n"}
     with pytest.raises(UserError, match="line 3: the id 7 is used twice"):

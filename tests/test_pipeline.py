@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -102,6 +103,18 @@ def test_finished_images_survive_a_kill(project, tmp_path):
     plugin.write_text(whole + "\n")
     repro(project, "describe", **store)
     assert len((project / "looked.log").read_text().split()) == 60
+
+
+def test_killed_training_resumes_to_the_same_weights(project, finished_project):
+    shutil.rmtree(project / "models")
+    command = [sys.executable, "-m", "stages.train", "--reader", "span", "--fold", "0"]
+    with subprocess.Popen(command, cwd=project, stderr=subprocess.PIPE, text=True) as training:
+        next(line for line in training.stderr if line.startswith("epoch 3"))
+        training.kill()
+    assert not (project / "models").exists()
+    assert "Resuming at step" in run(*command, cwd=project).stderr
+    weights = "models/span/fold0/weights.safetensors"
+    assert (project / weights).read_bytes() == (finished_project / weights).read_bytes()
 
 
 def test_a_team_without_pictures_trains_on_imported_paragraphs(project, tmp_path):

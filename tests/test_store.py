@@ -1,5 +1,9 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from helpers import PHOTOS, run
 from vqarc.core import hub, store
 from vqarc.core.errors import UserError
 from vqarc.core.files import replacing
@@ -32,3 +36,21 @@ def test_a_model_is_known_by_its_files_and_pickles_are_refused(tmp_path):
         hub.find.cache_clear()
         hashes.add(hub.find(str(tmp_path)).sha256)
     assert len(hashes) == 2
+
+
+def test_two_processes_share_a_store(tmp_path):
+    script = (
+        "from vqarc.core import store\n"
+        "for i in range(300):\n"
+        "    assert store.remember([i], lambda: bytes([i % 256]) * 50000) == bytes([i % 256]) * 50000"
+    )
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: run(sys.executable, "-c", script, VQARC_STORE=str(tmp_path)), "ab"))
+    assert len(list(tmp_path.glob("*/*"))) == 300
+
+
+def test_without_the_network_a_missing_model_is_one_line(tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    done = run("vqarc", "describe", PHOTOS, "-o", tmp_path / "p.csv", check=False, **offline)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and line.startswith("error: cannot get the model facebook/detr")

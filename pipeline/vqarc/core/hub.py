@@ -1,7 +1,8 @@
 """Pretrained models: found by hub name or folder, identified by the hash of their files."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -59,17 +60,25 @@ def _download(name: str) -> Path:
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **{**options, "delay": 2, "leave": False})
 
+    fetch = partial(snapshot_download, name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*")
+    # Once a model is whole, the hub is not asked again: weights never change behind DVC's back.
+    with suppress(OSError, ValueError):
+        folder = Path(fetch(local_files_only=True))
+        if store.load(_whole(folder)):
+            return folder
     try:
-        return Path(
-            snapshot_download(
-                name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*", tqdm_class=DelayedBar
-            )
-        )
+        folder = Path(fetch(tqdm_class=DelayedBar))
     except Exception as error:  # the hub's client raises many unrelated types
-        cause = str(error).strip().splitlines()[0]
+        cause = str(error).strip().partition("\n")[0]
         raise UserError(
             f"cannot get the model {name}: check its name and the network ({cause})"
         ) from error
+    store.save(_whole(folder), b"yes")
+    return folder
+
+
+def _whole(folder: Path) -> list[str]:
+    return ["whole download", str(folder), *sorted(path.name for path in folder.iterdir())]
 
 
 def _hash(path: Path) -> str:

@@ -52,20 +52,22 @@ def load(params: DatasetParams, scratch: Path) -> Dataset:
         dataset.drawn_images[name] = scratch / name
         dataset.drawn_descriptions[name] = [stack.sentence() for stack in stacks]
         split = "test" if number < SCENES * params.test_share else "train"
-        for index, (kind, text, answer) in enumerate(_ask(stacks, dataset.facts, chance)):
+        for index, (kind, text, answer, fact) in enumerate(_ask(stacks, dataset.facts, chance)):
             question = Question(f"scene-{number}-{index}", name, text, answer, [split], type=kind)
+            if fact:
+                folder.rest_on(question, fact)
             dataset.questions.append(question)
     return dataset
 
 
 def _ask(
     stacks: list[_Stack], facts: list[Fact], chance: random.Random
-) -> list[tuple[str, str, str]]:
+) -> list[tuple[str, str, str, Fact | None]]:
     first, second, third = chance.sample(stacks, 3)
-    asked = [
-        ("drawn: color", f"What color is the {first.shape}?", first.color),
-        ("drawn: shape", f"Which shape is {_PLACES[second.column]}?", second.shape),
-        ("drawn: count", f"How many {third.shape}s are there?", NUMBER_WORDS[third.count]),
+    asked: list[tuple[str, str, str, Fact | None]] = [
+        ("drawn: color", f"What color is the {first.shape}?", first.color, None),
+        ("drawn: shape", f"Which shape is {_PLACES[second.column]}?", second.shape, None),
+        ("drawn: count", f"How many {third.shape}s are there?", NUMBER_WORDS[third.count], None),
     ]
     # Several shapes share each trait, so the question alone does not give the answer away.
     drawn = {stack.shape for stack in stacks}
@@ -73,7 +75,7 @@ def _ask(
     telling = [fact for fact in traits if sum(f.object == fact.object for f in traits) == 1]
     if telling:
         fact = chance.choice(telling)
-        asked.append(("drawn: knowledge", f"Which shape has {fact.object}?", fact.subject))
+        asked.append(("drawn: knowledge", f"Which shape has {fact.object}?", fact.subject, fact))
     return asked
 
 

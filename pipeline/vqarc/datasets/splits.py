@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from vqarc.core.console import say
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_value
 from vqarc.core.params import DatasetParams
@@ -17,16 +18,17 @@ def complete_splits(
     `contents` has each image's hash, where it is known: copies of a picture stay together.
     """
     splits_of: dict[str, set[str]] = defaultdict(set)
+    named_in: dict[str, set[str]] = defaultdict(set)
     for question in questions:
         if split := question.splits[fold]:
             splits_of[contents.get(question.image, question.image)].add(split)
-    leaking = {
-        question.image
-        for question in questions
-        if len(splits_of[contents.get(question.image, question.image)]) > 1
-    }
-    if leaking:
-        raise UserError(f"these pictures are in more than one split: {some_of(sorted(leaking))}")
+            named_in[question.image].add(split)
+    if leaking := sorted(name for name in named_in if len(splits_of[contents.get(name, name)]) > 1):
+        problem = f"these pictures, or copies, are in more than one split: {some_of(leaking)}"
+        # Nobody can mend a benchmark's official split.
+        if params.name == "folder" or any(len(named_in[name]) > 1 for name in leaking):
+            raise UserError(problem)
+        say(problem)
 
     present = set().union(*splits_of.values())
     if "train" not in present:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vqarc.core.console import track
+from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_file
 from vqarc.core.images import BrokenImageError, Picture
@@ -63,7 +63,11 @@ def _tell(replies: "list[Reply]") -> list[Sentence]:
 
 
 def gather_focus(
-    asked: Asked, images: ImageFiles, params: FocusParams, allow_changed: bool = False
+    asked: Asked,
+    images: ImageFiles,
+    params: FocusParams,
+    allow_missing: bool = False,
+    allow_changed: bool = False,
 ) -> tuple[Focuses, dict[str, Any]]:
     """Focus sentences for every question, and what made them."""
     if params.source == "file":
@@ -82,7 +86,10 @@ def gather_focus(
         questions = sorted(set(asked[image]))
         try:
             found = focus_on(captioner, Picture(file), questions)
-        except BrokenImageError:  # describe has named it, and was allowed to go on
+        except BrokenImageError as error:
+            if not allow_missing:
+                raise
+            say(str(error))
             found = [Focus([]) for _ in questions]
         focuses |= {(image, text): focus for text, focus in zip(questions, found, strict=True)}
     return focuses, {"captioner": captioner.provenance}

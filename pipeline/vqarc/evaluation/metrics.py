@@ -96,9 +96,11 @@ def _retrieval(outcomes: Sequence[Outcome]) -> dict[str, float]:
         facts = [(weight, sentence.fact_id) for weight, sentence in weighed if sentence.fact_id]
         return max(facts, key=lambda pair: pair[0])[1] if facts else None
 
-    return {
-        "qq_top1": percent(outcomes, lambda o: o.label.query_type in o.query_types[:1]),
-        "qq_top3": percent(outcomes, lambda o: o.label.query_type in o.query_types[:3]),
+    scores = {}
+    if typed := [outcome for outcome in outcomes if outcome.label.query_type]:
+        scores["qq_top1"] = percent(typed, lambda o: o.label.query_type in o.query_types[:1])
+        scores["qq_top3"] = percent(typed, lambda o: o.label.query_type in o.query_types[:3])
+    return scores | {
         "fact_ranked_first": percent(outcomes, lambda o: o.label.fact_id in o.fact_ids[:1]),
         "fact_in_candidates": percent(outcomes, lambda o: o.label.fact_id in o.fact_ids),
         "fact_in_context": percent(

@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from vqarc.core.folds import Asked, Label
 from vqarc.core.params import RetrieveParams
 from vqarc.core.sentence import Paragraphs
-from vqarc.knowledge.index import CONCEPT_KINDS, KnowledgeBase, Sighting
-from vqarc.knowledge.query_types import QueryType
+from vqarc.knowledge.index import KnowledgeBase, Sighting
+from vqarc.knowledge.query_types import CONCEPT_KINDS, QueryType
 from vqarc.knowledge.retriever import QueryTypes, Retriever
 from vqarc.text.classifier import Classifier, terms_of
 from vqarc.text.words import content_stems, normalise

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 
 from vqarc.core.sentence import Sentence
 from vqarc.knowledge.facts import Fact, relation_key
+from vqarc.knowledge.query_types import CONCEPT_KINDS
 from vqarc.text.words import FUNCTION_WORDS, base_forms, stem
 
-CONCEPT_KINDS = ("object", "scene", "action")
 _LONGEST_CONCEPT = 4  # words
 # Paragraphs use these to place and hedge; they name nothing in the picture.
 _NOT_CONCEPTS = FUNCTION_WORDS | {

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple, Self
 
+CONCEPT_KINDS = ("object", "scene", "action")
+
 
 class QueryType(NamedTuple):
     relation: str
-    concept_kind: str  # object, scene or action
+    concept_kind: str
     answer_source: str  # image: the answer is the concept seen; kb: it is the fact's other end
 
     def __str__(self) -> str:
