@@ -42,7 +42,8 @@ def test_two_processes_share_a_store(tmp_path):
     script = (
         "from vqarc.core import store\n"
         "for i in range(300):\n"
-        "    assert store.remember([i], lambda: bytes([i % 256]) * 50000) == bytes([i % 256]) * 50000"
+        "    value = bytes([i % 256]) * 50000\n"
+        "    assert store.remember([i], lambda: value) == value"
     )
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: run(sys.executable, "-c", script, VQARC_STORE=str(tmp_path)), "ab"))
