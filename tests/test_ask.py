@@ -5,9 +5,11 @@ import pytest
 
 import vqarc
 from helpers import PHOTOS, ROOT, paint, run
+from vqarc.ask.batch import answer_all
 from vqarc.core import hub
 from vqarc.core.tables import read_table
 from vqarc.describe.paragraphs import Paragraph, read_paragraphs
+from vqarc.text.words import answer_key
 
 CAT, COFFEE = PHOTOS / "cat.jpg", PHOTOS / "coffee.jpg"
 FORMAT_1 = ROOT / "tests/stored/format1"
@@ -47,6 +49,21 @@ def test_choices_restrict_the_answer_in_any_order(answerer):
 def test_it_says_so_when_nothing_supports_an_answer(answerer):
     answer = answerer.ask(CAT, "Who won the election of 1960?")
     assert (answer.answer, answer.confidence, answer.evidence) == (None, 0, [])
+
+
+def test_presence_and_counts(answerer):
+    asked = ["Is there a cat?", "Is there a dog?", "How many cats are there?", "How many dogs?"]
+    answers = answerer.ask_many(vqarc.Query(CAT, question) for question in asked)
+    assert [a.answer and answer_key(a.answer) for a in answers] == ["yes", "no", "1", None]
+
+
+def test_a_broken_picture_does_not_cost_the_other_answers(answerer, tmp_path):
+    shutil.copy(CAT, tmp_path)
+    (tmp_path / "cut.jpg").write_bytes(COFFEE.read_bytes()[:3000])
+    queries = [vqarc.Query(tmp_path / name, "Is there a cat?") for name in ("cut.jpg", "cat.jpg")]
+    broken, whole = answer_all(answerer, queries, tmp_path)
+    assert broken["answer"] is None and "truncated" in broken["error"]
+    assert whole["answer"] and whole["error"] is None
 
 
 def test_a_later_question_loads_no_captioner(answerer, monkeypatch):

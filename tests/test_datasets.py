@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from PIL import Image
@@ -138,12 +139,27 @@ def test_a_folder_without_splits_is_split_by_image(tmp_path):
     splits = [split for _, split in placed]
     assert [splits.count(split) for split in ("train", "validation", "test")] == [14, 2, 4]
 
+    shutil.rmtree(folder / "images")  # a team without the pictures gets the same splits
+    assert ingested(folder, "folder")["splits"] == tables["splits"]
+
+
+def test_copies_of_a_picture_stay_in_one_split(tmp_path):
+    folder = write_folder(tmp_path / "d", 20)
+    for number in range(10):
+        shutil.copy(folder / "images/0.png", folder / f"images/{number + 1}.png")
+    with pytest.raises(UserError, match="copies of one picture"):
+        ingested(folder, "folder")
+    text = (folder / "questions.csv").read_text()
+    (folder / "questions.csv").write_text(text.replace(",split", ",note"))
+    splits = ingested(folder, "folder", test_share=0.5)["splits"]
+    assert len({row["split"] for row in splits[:22]}) == 1
+
 
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
         ("gone.png,What?,red,test", "1 of 17 questions name a picture that is missing.*gone.png"),
-        ("1.png,What?,red,test", "in more than one split: images/1.png"),
+        ("1.png,What?,red,test", "in more than one split: 1.png"),
         ("1.png,What?,red,later", "line 18: split should be"),
         ("1.png,??,red,train", "line 18: the question has no words"),
     ],

@@ -39,6 +39,7 @@ def test_the_shipped_params_are_the_defaults_and_the_manual_explains_each():
 @pytest.mark.parametrize("preset", project.preset_names())
 def test_each_preset_makes_a_project_without_paths_of_this_machine(tmp_path, preset):
     (tmp_path / "data").mkdir()
+    (tmp_path / "data/questions.csv").touch()
     project.init(tmp_path / "p", preset, None if preset == "sample" else tmp_path / "data")
     assert load_params(tmp_path / "p/params.yaml").readers
     assert str(tmp_path) not in (tmp_path / "p/params.yaml").read_text()

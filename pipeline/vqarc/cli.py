@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from vqarc.core.console import printable, reporting_errors, say
-from vqarc.core.errors import UserError
+from vqarc.core.errors import UserError, some_of
 
 if TYPE_CHECKING:
     from vqarc.ask.answer import Answer
@@ -77,7 +77,7 @@ def describe(
     described = describe_images(images, params)
     if described.paragraphs:
         write_paragraphs(output, described.paragraphs, described.made_by)
-        say(f"Wrote {len(described.paragraphs):,} paragraphs to {output}")
+        say(f"Wrote {output}: {len(described.paragraphs):,} of {len(images):,} described")
     described.report_failures(allow_missing, "--allow-missing")
 
 
@@ -95,7 +95,7 @@ def export(
 @app.command()
 def ask(
     image: Annotated[Path, Argument(help="A picture; with --questions, a folder of them.")],
-    question: Annotated[str | None, Argument()] = None,
+    question: Annotated[str | None, Argument(help="The question, in quotes.")] = None,
     choice: Annotated[list[str] | None, Option(help="An allowed answer. Repeat it.")] = None,
     kb: Facts = None,
     run: Run = None,
@@ -109,14 +109,9 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Answer a question about a picture, and show the evidence."""
-    if (
-        (question is None) == (questions is None)
-        or (questions and choice)
-        or (output and not questions)
-    ):
-        raise UserError(
-            "give either IMAGE QUESTION [--choice A], or FOLDER --questions FILE [-o FILE]"
-        )
+    single = question is not None and not (questions or output or image.is_dir())
+    if not single and (question is not None or choice or not questions):
+        raise UserError('give IMAGE "QUESTION" [--choice A], or FOLDER --questions FILE [-o FILE]')
     from vqarc.ask import batch
     from vqarc.ask.answerer import Answerer
     from vqarc.core.tables import check_writable
@@ -130,12 +125,14 @@ def ask(
         if output.exists() and output.samefile(questions):
             raise UserError(f"the answers would overwrite {questions}: name another file")
     queries = batch.read_queries(questions, image)
-    answers = Answerer(run, kb, source, profile, focus).ask_many(queries)
-    records = batch.answer_records(queries, answers, image)
+    records = batch.answer_all(Answerer(run, kb, source, profile, focus), queries, image)
     if output:
         batch.write_answers(output, records)
+        say(f"Wrote {output}")
     else:
         print("\n".join(map(json.dumps, records)))
+    if errors := dict.fromkeys(record["error"] for record in records if record["error"]):
+        raise UserError(f"some questions have no answer: {some_of(errors)}")
 
 
 def _as_text(answer: "Answer") -> str:
@@ -185,8 +182,9 @@ def compare(
     if as_json:
         print(json.dumps(rows, indent=2))
         return
-    table = Table(*(name.replace("_", " ") for name in rows[0]))
-    table.columns[0].overflow = "fold"
+    table = Table(*(name.replace("_", " ") for name in rows[0]), box=None)
+    for column in table.columns:
+        column.overflow = "fold"
     for row in rows:
         table.add_row(*("" if cell is None else printable(str(cell)) for cell in row.values()))
     Console(markup=False).print(table)

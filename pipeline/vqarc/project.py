@@ -33,6 +33,7 @@ def init(folder: Path, preset: str | None, data: Path | None) -> None:
         if preset:
             raise UserError(f"{folder} is a project already: edit its params.yaml")
         link(folder / "pipeline/vqarc", _PACKAGE)
+        say(f"{folder} is a project already, so only its links are renewed.")
     else:
         if folder.exists() and any(path.name != ".git" for path in folder.iterdir()):
             raise UserError(f"{folder} is not empty")
@@ -76,6 +77,8 @@ def _preset_params(name: str, data: Path | None) -> Any:
         raise UserError(f"there is no preset {name}; choose from {', '.join(preset_names())}")
     if (name == "sample") == bool(data):
         raise UserError(f"the preset {name} {'takes no' if data else 'needs'} --data FOLDER")
+    if name == "folder" and data and not any(f.stem.lower() == "questions" for f in data.iterdir()):
+        raise UserError(f"{data} has no questions.csv; for a benchmark, name its --preset")
     params = YAML().load(_TEMPLATE / "params.yaml")
     preset = YAML(typ="safe").load(_PRESETS / f"{name}.yaml")
     if readers := preset.pop("readers", None):

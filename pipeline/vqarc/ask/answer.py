@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from vqarc.core.sentence import Box, Sentence
+from vqarc.text.questions import asks_for_presence
 from vqarc.text.words import base_form, content_stems, mentions
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Alternative:
 class Answer:
     """Where nothing supports an answer, `evidence` is empty and `answer` is None.
 
-    A question with choices always gets one of them, but then with no more confidence than chance.
+    A question with choices always gets one of them, but then with the confidence of chance.
     """
 
     answer: str | None
@@ -57,6 +58,8 @@ def conclude(
         for pair in weighed
         if pair[0] > 0 and _supports(pair[1], question, best.answer, choices)
     ]
+    if not supporting and base_form(best.answer) == "no" and asks_for_presence(question):
+        supporting = [pair for pair in weighed if pair[1].kind == "caption"][:1]  # what is there
     if supporting and best.confidence >= _LEAST_CONFIDENCE:
         least = supporting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT
         shown = [pair for pair in supporting[:_MOST_EVIDENCE] if pair[0] >= least]
@@ -65,7 +68,8 @@ def conclude(
         evidence = [Evidence(s.text, s.kind, s.box, s.fact_id, round(w, 4)) for w, s in shown]
         return Answer(best.answer, best.confidence, ranked[1:], evidence)
     if choices:
-        return Answer(best.answer, min(best.confidence, round(1 / len(choices), 4)), ranked[1:], [])
+        chance = round(1 / len(choices), 4)
+        return Answer(best.answer, chance, [Alternative(a.answer, chance) for a in ranked[1:]], [])
     return Answer(None, 0.0, ranked, [])
 
 

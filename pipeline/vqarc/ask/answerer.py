@@ -17,7 +17,7 @@ from vqarc.core.images import Picture
 from vqarc.core.params import DescribeParams, FocusParams, RetrieveParams, SelectParams, validate
 from vqarc.core.plugins import resolve
 from vqarc.core.sentence import Sentence
-from vqarc.describe import SOURCES
+from vqarc.describe import FILE_SOURCES, SOURCES
 from vqarc.describe.captioner import Captioner
 from vqarc.describe.focus import focus_on
 from vqarc.describe.sources import CaptionSource, unite
@@ -26,6 +26,7 @@ from vqarc.knowledge.index import KnowledgeBase
 from vqarc.knowledge.retriever import Retriever
 from vqarc.text.questions import question_fault
 from vqarc.text.select import select
+from vqarc.text.words import answer_key
 
 FilePath = str | PathLike[str]
 MAX_CHOICES = 100
@@ -61,6 +62,8 @@ class Answerer:
         changes = {
             name: value for name, value in (("source", source), ("profile", profile)) if value
         }
+        if source and FILE_SOURCES & set(source.split("+")):
+            raise UserError(f"the source {source} reads a file; ask needs one that reads pictures")
         if changes:
             describe |= changes | {"captioner": None}
         self._describe = validate(DescribeParams, describe, "the caption source")
@@ -145,9 +148,12 @@ class Answerer:
 
 
 def _checked(number: int, query: Query) -> Asked:
-    if isinstance(query.choices, str):
-        raise UserError("choices should be a list of texts")
-    choices = sorted({choice.strip() for choice in query.choices})
+    texts = [query.question, *query.choices]
+    if isinstance(query.choices, str) or not all(isinstance(text, str) for text in texts):
+        raise UserError("a question should be text, and its choices a list of texts")
+    choices = sorted(
+        {answer_key(choice): choice.strip() for choice in sorted(query.choices)}.values()
+    )
     if len(choices) > MAX_CHOICES:
         raise UserError(f"a question may have at most {MAX_CHOICES} choices")
     if fault := question_fault(query.question):

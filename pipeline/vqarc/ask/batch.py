@@ -6,9 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from vqarc.ask.answer import Answer
-from vqarc.ask.answerer import Query
+from vqarc.ask.answerer import Answerer, Query
+from vqarc.core.console import track
 from vqarc.core.errors import UserError
-from vqarc.core.images import list_images, match_names
+from vqarc.core.images import BrokenImageError, list_images, match_names, why_unmatched
 from vqarc.core.tables import CSV_SUFFIXES, read_table, write_table
 from vqarc.text.questions import question_fault
 
@@ -21,7 +22,7 @@ def read_queries(path: Path, folder: Path) -> list[Query]:
     names = match_names((row.image() for row in rows), files)
     for row in rows:
         if row.image() not in names:
-            raise row.fault(f"the picture {row.image()} is missing from {folder}, or there twice")
+            raise row.fault(f"{folder} has no picture {why_unmatched(row.image(), files)}")
         if fault := question_fault(row.text("question")):
             raise row.fault(fault)
     return [
@@ -29,11 +30,20 @@ def read_queries(path: Path, folder: Path) -> list[Query]:
     ]
 
 
-def answer_records(queries: Sequence[Query], answers: Sequence[Answer], folder: Path) -> list[dict]:
+def answer_all(answerer: Answerer, queries: Sequence[Query], folder: Path) -> list[dict]:
+    """A record for each query. One about a broken picture has an `error` and no answer."""
+    errors = {}
+    for image in track(dict.fromkeys(query.image for query in queries), "Describing"):
+        try:
+            answerer.describe(image)
+        except BrokenImageError as error:
+            errors[image] = str(error)
+    answers = iter(answerer.ask_many(query for query in queries if query.image not in errors))
     return [
         {"image": Path(query.image).relative_to(folder).as_posix(), "question": query.question}
-        | answer.to_dict()
-        for query, answer in zip(queries, answers, strict=True)
+        | (Answer(None, 0.0, [], []) if query.image in errors else next(answers)).to_dict()
+        | {"error": errors.get(query.image)}
+        for query in queries
     ]
 
 

@@ -1,5 +1,6 @@
 """Reading with an instruction-tuned text model, so that `ask` works before anything is trained."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from vqarc.core.folds import Asked
 from vqarc.core.sentence import Sentence
 from vqarc.readers.reader import Reading
 from vqarc.text.choices import restrict
+from vqarc.text.questions import asks_for_presence
 from vqarc.text.words import answer_key, content_stems, mentions
 
 DEFAULT_MODEL = "google/flan-t5-base"
@@ -86,6 +88,11 @@ class PretrainedReader:
 def _prompt(case: Case) -> str:
     asked, context = case
     paragraph = " ".join(f"{sentence.text.rstrip('.')}." for sentence in context)
+    # Offered a way out, the model takes it whenever it has to notice an absence.
+    if asks_for_presence(asked.question):
+        return f"{paragraph}\n\n{asked.question} Answer yes or no."
+    if asked.question.lower().startswith("how many"):  # it does not take "a cat" for a count
+        paragraph = re.sub(r"\bThere is an? ", "There is one ", paragraph)
     return (
         f"Read this and answer the question. If the question is unanswerable, say"
         f' "{_NO_ANSWER}".\n\n{paragraph}\n\n{asked.question}'

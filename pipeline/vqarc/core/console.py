@@ -36,5 +36,8 @@ def reporting_errors() -> Iterator[None]:
     try:
         yield
     except (UserError, OSError) as error:
-        say(f"error: {error}")
+        if isinstance(error, OSError) and error.filename:
+            say(f"error: {error.filename}: {error.strerror}")
+        else:
+            say(f"error: {error}")
         sys.exit(1)

@@ -119,28 +119,36 @@ def match_names(wanted: Iterable[str], available: Iterable[str]) -> dict[str, st
     whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
     endings: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for name in available:
-        whole[_loose(name)].append(name)
+        whole[loose_name(name)].append(name)
         for ending in _endings(name):
             endings[ending].append(name)
 
     matches, guesses = {}, {}
     for name in wanted:
-        if same := [name] if name in available else whole.get(_loose(name)):
+        if same := [name] if name in available else whole.get(loose_name(name)):
             if len(same) == 1:
                 matches[name] = same[0]
             continue
         shorter = [other for ending in _endings(name) for other in whole.get(ending, [])]
-        if len(related := endings.get(_loose(name), []) + shorter) == 1:
+        if len(related := endings.get(loose_name(name), []) + shorter) == 1:
             guesses[name] = related[0]
-    claims = Counter(real for _, real in {(_loose(n), r) for n, r in (matches | guesses).items()})
+    claims = Counter(
+        real for _, real in {(loose_name(n), r) for n, r in (matches | guesses).items()}
+    )
     return matches | {name: real for name, real in guesses.items() if claims[real] == 1}
 
 
-def _loose(name: str) -> tuple[str, ...]:
+def loose_name(name: str) -> tuple[str, ...]:
+    """A name's parts, without letter case and the picture format."""
     path = PurePosixPath(name.casefold())
     return (path.with_suffix("") if path.suffix in SUFFIXES else path).parts
 
 
 def _endings(name: str) -> list[tuple[str, ...]]:
-    parts = _loose(name)
+    parts = loose_name(name)
     return [parts[start:] for start in range(1, len(parts))]
+
+
+def why_unmatched(name: str, available: Iterable[str]) -> str:
+    namesakes = [other for other in available if loose_name(other)[-1:] == loose_name(name)[-1:]]
+    return f"{name} (could be {' or '.join(namesakes[:3])})" if namesakes else name

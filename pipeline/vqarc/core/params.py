@@ -187,6 +187,8 @@ def validate(section: type[SomeSection], values: object, origin: str) -> SomeSec
 
 
 def load_params(path: Path = Path("params.yaml")) -> Params:
+    if not path.exists():
+        raise UserError(f"there is no {path}: run this in a project, which `vqarc init` makes")
     try:
         values = YAML(typ="safe").load(path)  # DVC's parser, so that both see the same values
     except YAMLError as error:

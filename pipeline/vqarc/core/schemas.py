@@ -101,7 +101,8 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
 def made_by(path: Path) -> dict[str, Any]:
     """What made a table; empty for a Parquet file from another program."""
     try:
-        metadata = json.loads((pq.read_schema(path).metadata or {}).get(_METADATA_KEY, "{}"))
+        with path.open("rb") as file:
+            metadata = json.loads((pq.read_schema(file).metadata or {}).get(_METADATA_KEY, "{}"))
     except pa.ArrowInvalid as error:
         raise UserError(f"{path} is not a whole Parquet file: {error}") from error
     check_version(path, metadata.get("format_version", FORMAT_VERSION))

@@ -7,7 +7,7 @@ from vqarc.core import schemas
 from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_file
-from vqarc.core.images import Picture, list_images, match_names
+from vqarc.core.images import Picture, list_images, match_names, why_unmatched
 from vqarc.core.params import DatasetParams
 from vqarc.core.plugins import resolve
 from vqarc.datasets import LOADERS
@@ -21,11 +21,14 @@ from vqarc.text.questions import question_word
 def ingest(params: DatasetParams, folder: Path) -> None:
     dataset = _load(params, folder)
     asked = len(dataset.questions)
-    files = _attach_images(dataset, params)
+    real_names, files = _find_images(dataset, params)
     hashes = {name: hash_file(path) for name, path in track(files.items(), "Hashing images")}
     questions = dataset.questions
+    by_written_name = {written: hashes[real] for written, real in real_names.items()}
     for fold in range(len(questions[0].splits)):
-        complete_splits(questions, fold, hashes, params)
+        complete_splits(questions, fold, by_written_name, params)
+    for question in questions:
+        question.image = real_names.get(question.image, question.image)
 
     made_by = {
         "dataset": params.name,
@@ -85,26 +88,25 @@ def _load(params: DatasetParams, scratch: Path) -> Dataset:
     return dataset
 
 
-def _attach_images(dataset: Dataset, params: DatasetParams) -> dict[str, Path]:
-    """Give each question its picture's real name. A dataset may also have no pictures at all."""
+def _find_images(dataset: Dataset, params: DatasetParams) -> tuple[dict[str, str], dict[str, Path]]:
+    """The real name for each name in the questions, and its file. There may be no pictures."""
     available = list_images(Path(params.images)) | dataset.drawn_images
     if not available:
-        return {}
+        return {}, {}
     real_names = match_names((question.image for question in dataset.questions), available)
     lacking = [question for question in dataset.questions if question.image not in real_names]
     if lacking:
+        first = sorted({question.image for question in lacking})
+        names = [*(why_unmatched(name, available) for name in first[:5]), *first[5:]]
         problem = (
             f"{len(lacking):,} of {len(dataset.questions):,} questions name a picture that is"
-            f" missing from {params.images}, or there twice:"
-            f" {some_of(sorted({question.image for question in lacking}))}"
+            f" missing from {params.images}: {some_of(names)}"
         )
         if not params.subset or not real_names:
             raise UserError(f"{problem}. Set dataset.subset to go on without those questions.")
         say(f"{problem}. Those questions are left out.")
     dataset.questions = [question for question in dataset.questions if question.image in real_names]
-    for question in dataset.questions:
-        question.image = real_names[question.image]
-    return {name: available[name] for name in sorted(set(real_names.values()))}
+    return real_names, {name: available[name] for name in sorted(set(real_names.values()))}
 
 
 def _label(question: Question, fold: int, split: str) -> dict[str, Any]:

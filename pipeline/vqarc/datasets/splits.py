@@ -6,43 +6,61 @@ from collections.abc import Mapping
 from vqarc.core.console import say
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_value
+from vqarc.core.images import loose_name
 from vqarc.core.params import DatasetParams
 from vqarc.datasets.records import Question
 
 
 def complete_splits(
-    questions: list[Question], fold: int, contents: Mapping[str, str], params: DatasetParams
+    questions: list[Question], fold: int, hashes: Mapping[str, str], params: DatasetParams
 ) -> None:
     """Carve the splits that a fold lacks from its training images.
 
-    `contents` has each image's hash, where it is known: copies of a picture stay together.
+    The carving goes by the names in the questions, so a team without the pictures gets the same
+    splits. Only a copy of a picture, where `hashes` reveals one, moves to join its original.
     """
-    splits_of: dict[str, set[str]] = defaultdict(set)
-    named_in: dict[str, set[str]] = defaultdict(set)
-    for question in questions:
-        if split := question.splits[fold]:
-            splits_of[contents.get(question.image, question.image)].add(split)
-            named_in[question.image].add(split)
-    if leaking := sorted(name for name in named_in if len(splits_of[contents.get(name, name)]) > 1):
-        problem = f"these pictures, or copies, are in more than one split: {some_of(leaking)}"
-        # Nobody can mend a benchmark's official split.
-        if params.name == "folder" or any(len(named_in[name]) > 1 for name in leaking):
-            raise UserError(problem)
-        say(problem)
-
-    present = set().union(*splits_of.values())
-    if "train" not in present:
-        raise UserError("no question is in the train split")
-    training = [content for content, splits in splits_of.items() if "train" in splits]
-    training.sort(key=lambda content: hash_value([params.seed, content]))
-    moved: dict[str, str] = {}
+    placed = [question for question in questions if question.splits[fold]]
+    _check_leaks(placed, fold, hashes, params)
+    present = {question.splits[fold] for question in placed}
+    training = [question for question in placed if question.splits[fold] == "train"]
+    names = sorted(
+        {loose_name(question.image) for question in training},
+        key=lambda name: hash_value([params.seed, name]),
+    )
+    moved: dict[tuple[str, ...], str] = {}
     for split, share in (("test", params.test_share), ("validation", params.validation_share)):
         if split not in present and share > 0:
-            count = min(max(round(len(training) * share), 1), len(training) - 1)
-            moved |= dict.fromkeys(training[:count], split)
-            training = training[count:]
-    if "test" not in present and "test" not in moved.values():
-        raise UserError("no question is left to test on: add pictures, or raise dataset.test_share")
-    for question in questions:
-        if question.splits[fold] == "train":
-            question.splits[fold] = moved.get(contents.get(question.image, question.image), "train")
+            count = min(max(round(len(names) * share), 1), len(names) - 1)
+            moved |= dict.fromkeys(names[:count], split)
+            names = names[count:]
+
+    split_of: dict[str, str] = {}
+    for question in training:
+        split = moved.get(loose_name(question.image), "train")
+        question.splits[fold] = split_of.setdefault(
+            hashes.get(question.image, question.image), split
+        )
+    for split in ("train", "test"):
+        if not any(question.splits[fold] == split for question in placed):
+            raise UserError(
+                f"no question is left for the {split} split: add pictures, or a split column"
+            )
+
+
+def _check_leaks(
+    questions: list[Question], fold: int, hashes: Mapping[str, str], params: DatasetParams
+) -> None:
+    def leaking(identity: Mapping[str, object]) -> list[str]:
+        splits = defaultdict(set)
+        for question in questions:
+            if question.image in identity:
+                splits[identity[question.image]].add(question.splits[fold])
+        return sorted(name for name, picture in identity.items() if len(splits[picture]) > 1)
+
+    if names := leaking({question.image: loose_name(question.image) for question in questions}):
+        raise UserError(f"these pictures are in more than one split: {some_of(names)}")
+    if names := leaking(hashes):
+        problem = f"copies of one picture are in more than one split: {some_of(names)}"
+        if params.name == "folder":
+            raise UserError(problem)
+        say(problem)  # nobody can mend a benchmark's official split

@@ -15,6 +15,8 @@ from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.statistics import interval, resampled_means
 from vqarc.text.words import answer_key
 
+_FEWEST_IMAGES = 30
+
 
 def grouped(outcomes: Sequence[Outcome], key: Callable[[Outcome], str]) -> dict[str, list[Outcome]]:
     groups = defaultdict(list)
@@ -70,6 +72,10 @@ def _scores(outcomes: Sequence[Outcome], params: EvaluateParams | None = None) -
 
 def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]:
     metrics = _scores(outcomes, params)
+    if (images := len({outcome.asked.image for outcome in outcomes})) < _FEWEST_IMAGES:
+        metrics["caution"] = (
+            f"Too few test pictures ({images}) for these scores and intervals to mean much."
+        )
     single = [outcome for outcome in outcomes if "," not in outcome.key(outcome.label.answer)]
     if 0 < len(single) < len(outcomes):
         metrics["single_word"] = _scores(single, params)

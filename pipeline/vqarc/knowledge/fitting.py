@@ -27,9 +27,8 @@ def fit_retriever(
     params: RetrieveParams,
 ) -> tuple[Retriever, dict[str, QueryTypes]]:
     """The retriever, and each training question's query types, predicted without seeing it."""
-    seen = {
-        image: base.sightings(paragraphs.get(image, [])) for image in {q.image for q in training}
-    }
+    images = dict.fromkeys(asked.image for asked in training)
+    seen = {image: base.sightings(paragraphs.get(image, [])) for image in images}
     supports = {}
     for asked in training:
         label = labels[asked.question_id]
@@ -51,7 +50,7 @@ def fit_retriever(
 
     # Cross-fitting: a classifier is nearly always right about its own training questions, and a
     # reader trained on such clean contexts would be unprepared for test ones.
-    part_of = {image: i % params.cross_fit_parts for i, image in enumerate(sorted(seen))}
+    part_of = {image: i % params.cross_fit_parts for i, image in enumerate(seen)}
     held_out: dict[str, QueryTypes] = {}
     for part in set(part_of.values()):
         inside = [asked for asked in training if part_of[asked.image] == part]

@@ -21,3 +21,7 @@ def question_fault(question: str) -> str | None:
 def question_word(question: str) -> str:
     words = split_words(question.lower())
     return next((word for word in words if word in _QUESTION_WORDS), "other")
+
+
+def asks_for_presence(question: str) -> bool:
+    return split_words(question.lower())[:2] in (["is", "there"], ["are", "there"])
