@@ -11,10 +11,11 @@ from vqarc.core import hub, schemas, store
 from vqarc.core.images import Picture
 from vqarc.core.params import SMALL_CAPTIONER, DescribeParams
 from vqarc.describe.captioner import Captioner, Prompt
-from vqarc.describe.dense import MAX_WORDS, Dense
+from vqarc.describe.dense import Dense
 from vqarc.describe.focus import focus_on
 from vqarc.describe.objects import Objects, main_color
 from vqarc.describe.paragraphs import read_paragraphs
+from vqarc.describe.telling import MAX_WORDS
 from vqarc.describe.wording import there_is, thing_name, whole_sentence
 from vqarc.text.words import mentions
 

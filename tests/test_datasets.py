@@ -117,6 +117,15 @@ def test_visual7w_hides_the_answers_place(tmp_path):
     assert [row["split"] for row in tables["splits"]] == ["train", "validation", "test"]
 
 
+def test_visual_genome_is_split_in_the_papers_proportions(tmp_path):
+    images = [
+        {"id": i, "qas": [{"qa_id": i, "question": "Who?", "answer": "Al."}]} for i in range(1000)
+    ]
+    tables = ingested(write(tmp_path / "d", {"question_answers.json": images}), "visual-genome")
+    splits = [row["split"] for row in tables["splits"]]
+    assert [splits.count(split) for split in ("train", "validation", "test")] == [501, 37, 462]
+
+
 def test_cocoqa(tmp_path):
     columns = {"img_ids": "9", "questions": "what is it", "answers": "cat", "types": "0"}
     files = {

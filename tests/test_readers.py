@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 
 from helpers import color_cases, examples_of, tiny_reader, tiny_vectors
 from vqarc.core import store
+from vqarc.core.errors import UserError
 from vqarc.core.folds import Asked
 from vqarc.core.sentence import Sentence
 from vqarc.readers import HEADS
 from vqarc.readers.predict import predict
+from vqarc.readers.reader import Reader, Reading
 from vqarc.readers.span import likeliest_spans
 from vqarc.training import trainer
 from vqarc.training.trainer import train
@@ -159,6 +161,27 @@ def test_a_run_stopped_mid_epoch_ends_with_the_same_weights(vectors, monkeypatch
     unbroken = run("whole")
     assert resumed[0] == unbroken[0]
     assert all(torch.equal(tensor, unbroken[1][name]) for name, tensor in resumed[1].items())
+
+
+class Commonest(Reader):
+    def __init__(self, setup):
+        super().__init__(setup)
+        self.scores = torch.nn.Parameter(torch.zeros(len(setup.answers)))
+
+    def loss(self, examples, answers):
+        return -self.scores.log_softmax(0)[[self.setup.answers.index(a) for a in answers]].sum()
+
+    def read(self, examples, count):
+        return [Reading({self.setup.answers[self.scores.argmax()]: 1.0}) for _ in examples]
+
+
+def test_a_users_reader_trains_through_the_same_trainer(vectors):
+    cases, answers = color_cases(20)
+    reader = tiny_reader(vectors, head=f"{__name__}:Commonest")
+    train(reader, examples_of(cases, vectors), [], dict.fromkeys(answers, "blue"), "commonest")
+    assert set(first_answers(reader, cases, vectors)) == {"blue"}
+    with pytest.raises(UserError, match="not a subclass"):
+        tiny_reader(vectors, head="pathlib:Path")
 
 
 def test_running_out_of_memory_retries_with_smaller_batches(vectors, monkeypatch):

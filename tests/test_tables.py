@@ -3,7 +3,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from vqarc.core.errors import UserError
-from vqarc.core.tables import read_table, write_table
+from vqarc.core.tables import check_writable, read_table, write_table
 
 EXPECTED = [("a.jpg", "None"), ("b.jpg", "007"), ("c.jpg", "red, green")]
 CLEAN = 'image,answer\na.jpg,None\nb.jpg,007\nc.jpg,"red, green"\n'
@@ -70,3 +70,8 @@ def test_numbers_with_either_decimal_mark(tmp_path):
     assert (commas.number("a"), commas.number("b"), points.number("a")) == (0.5, None, 1.3)
     with pytest.raises(UserError, match=r"line 4: .*decimals or thousands"):
         mixed.number("a")
+
+
+def test_an_input_is_never_the_output(tmp_path):
+    with pytest.raises(UserError, match="would be overwritten"):
+        check_writable(tmp_path / "a.csv", None, tmp_path / "x/../a.csv")

@@ -45,6 +45,19 @@ def init(
 
 
 @app.command()
+def download(
+    name: Annotated[str, Argument(help="daquar, fvqa, visual7w, cocoqa or visual-genome.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="By default, ./NAME.")] = None,
+) -> None:
+    """Fetch a benchmark from its official address. Its owners' terms apply."""
+    from vqarc.datasets.download import ADDRESSES, download
+
+    if name not in ADDRESSES:
+        raise UserError(f"there is no dataset {name}; choose from {', '.join(ADDRESSES)}")
+    download(ADDRESSES[name], output or Path(name))
+
+
+@app.command()
 def describe(
     folder: Annotated[Path, Argument(help="A folder of pictures.")],
     output: Output,
@@ -71,7 +84,7 @@ def describe(
         "precision": precision,
     }
     params = validate(DescribeParams, settings | ({"file": str(file)} if file else {}), "describe")
-    check_writable(output)
+    check_writable(output, file)
     if not (images := list_images(folder)):
         raise UserError(f"{folder} is not a folder with pictures")
     described = describe_images(images, params)
@@ -121,9 +134,7 @@ def ask(
         print(json.dumps(answer.to_dict()) if as_json else printable(_as_text(answer)))
         return
     if output:
-        check_writable(output)
-        if output.exists() and output.samefile(questions):
-            raise UserError(f"the answers would overwrite {questions}: name another file")
+        check_writable(output, questions, kb)
     queries = batch.read_queries(questions, image)
     records = batch.answer_all(Answerer(run, kb, source, profile, focus), queries, image)
     if output:

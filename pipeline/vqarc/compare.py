@@ -22,10 +22,11 @@ from vqarc.core.folds import load_labels, load_questions
 from vqarc.core.images import Picture
 from vqarc.core.params import DescribeParams, Params, load_params, validate
 from vqarc.core.plugins import resolve
+from vqarc.core.tables import read_json
 from vqarc.describe import FILE_SOURCES, SOURCES
 from vqarc.describe.paragraphs import load_paragraphs
 from vqarc.describe.sources import load_manifest
-from vqarc.evaluation.metrics import percent, resample
+from vqarc.evaluation.metrics import resample
 from vqarc.evaluation.outcomes import Outcome, load_outcomes
 from vqarc.evaluation.recall import net_recall
 from vqarc.evaluation.statistics import p_value
@@ -43,27 +44,29 @@ def compare(sources: Sequence[str], reader: str | None) -> list[dict[str, Any]]:
     reader = reader or next(iter(params.readers))
     if reader not in params.readers:
         raise UserError(f"params.yaml has no reader {reader}")
-    variants = [_parse(source, params.describe) for source in sources]
+    variants = [_parse(source, params) for source in sources]
     rows, first = [], None
-    for source, describe in zip(sources, variants, strict=True):
+    for source, variant in zip(sources, variants, strict=True):
         say(f"Running {source}")
-        folder = _FOLDER / f"{re.sub(r'[^a-z]+', '-', describe.source)}-{hash_value(source)[:6]}"
-        _reproduce(folder, params.model_copy(update={"describe": describe}), reader)
+        folder = (
+            _FOLDER / f"{re.sub(r'[^a-z]+', '-', variant.describe.source)}-{hash_value(source)[:6]}"
+        )
+        _reproduce(folder, variant, reader)
         outcomes = load_outcomes(reader, params.folds, folder)
         first = first or outcomes
         gains = [
             _is_right(one) - _is_right(base) for one, base in zip(outcomes, first, strict=True)
         ]
         differences = resample(outcomes, gains, params.evaluate)
+        metrics = read_json(folder / layout.results(reader) / "metrics.json")
         rows.append(
             {
                 "source": source,
                 **_measure_paragraphs(folder, params.folds[0]),
-                "seconds_an_image": _seconds_an_image(folder, describe),
-                "top1": percent(outcomes, _is_right),
-                "question_only": percent(
-                    outcomes, lambda outcome: outcome.right(outcome.guesses[:1])
-                ),
+                "seconds_an_image": _seconds_an_image(folder, variant.describe),
+                "top1": metrics["top1"],
+                "question_only": metrics["question_only"]["top1"],
+                "asked_directly": metrics.get("captioner_asked_directly"),
                 "p_against_first": None if outcomes is first else round(p_value(differences), 3),
             }
         )
@@ -74,10 +77,13 @@ def _is_right(outcome: Outcome) -> bool:
     return outcome.right(outcome.answers[:1])
 
 
-def _parse(source: str, base: DescribeParams) -> DescribeParams:
+def _parse(source: str, base: Params) -> Params:
     name, *settings = source.split(",")
     changes = dict(setting.partition("=")[::2] for setting in settings)
-    return validate(DescribeParams, base.model_dump() | {"source": name} | changes, source)
+    values = base.model_dump()
+    values["focus"]["source"] = changes.pop("focus", base.focus.source)
+    values["describe"] |= {"source": name} | changes
+    return validate(Params, values, source)
 
 
 def _reproduce(folder: Path, params: Params, reader: str) -> None:

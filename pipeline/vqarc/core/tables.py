@@ -204,9 +204,11 @@ def _unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, *inputs: Path | None) -> None:
     if path.suffix.lower() not in SUFFIXES or path.is_dir():
         raise UserError(f"{path}: the name should end in one of {', '.join(SUFFIXES)}")
+    if any(file and file.resolve() == path.resolve() for file in inputs):
+        raise UserError(f"{path} is an input too, and would be overwritten: name another file")
 
 
 def write_table(path: Path, table: pa.Table, made_by: Mapping[str, Any]) -> None:

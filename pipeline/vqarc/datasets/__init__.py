@@ -7,6 +7,7 @@ LOADERS = {
     "daquar-reduced": "vqarc.datasets.daquar:load_reduced",
     "fvqa": "vqarc.datasets.fvqa:load",
     "visual7w": "vqarc.datasets.visual7w:load",
+    "visual-genome": "vqarc.datasets.visual_genome:load",
     "cocoqa": "vqarc.datasets.cocoqa:load",
 }
 FOLD_COUNTS = {"fvqa": 5}  # every other dataset has one

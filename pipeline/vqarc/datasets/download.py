@@ -1,0 +1,102 @@
+"""Fetching a dataset from its official addresses, resumably, and unpacking it safely."""
+
+import http.client
+import shutil
+import tarfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
+
+from vqarc.core.console import say, track
+from vqarc.core.errors import UserError
+
+MAX_UNPACKED_BYTES = 100 * 10**9
+_CHUNK = 1 << 20
+_DAQUAR = "http://datasets.d2.mpi-inf.mpg.de/mateusz14visual-turing/"
+_GENOME = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset/"
+ADDRESSES = {
+    "daquar": [
+        _DAQUAR + name
+        for name in ("qa.894.raw.train.txt", "qa.894.raw.test.txt", "nyu_depth_images.tar")
+    ],
+    "fvqa": ["https://www.dropbox.com/s/iyz6l7jhbt6jb7q/new_dataset_release.zip?dl=1"],
+    "visual7w": [
+        "https://ai.stanford.edu/~yukez/papers/resources/dataset_v7w_telling.zip",
+        "http://vision.stanford.edu/yukezhu/visual7w_images.zip",
+    ],
+    "cocoqa": ["http://www.cs.toronto.edu/~mren/imageqa/data/cocoqa/cocoqa-2015-05-17.zip"],
+    "visual-genome": [
+        _GENOME + "question_answers.json.zip",
+        _GENOME + "region_descriptions.json.zip",
+    ],
+}
+
+
+def download(addresses: Sequence[str], folder: Path) -> None:
+    """Unfinished work stays below .download/, so whatever is in the folder itself is whole."""
+    work = folder / ".download"
+    work.mkdir(parents=True, exist_ok=True)
+    for address in addresses:
+        name = Path(urlsplit(address).path).name
+        file, staging, done = work / name, work / f"{name}.unpacked", work / f"{name}.done"
+        if done.exists():
+            continue
+        if not staging.exists():
+            _fetch(address, file)
+            _unpack(file, staging)
+        for entry in sorted(staging.iterdir()):
+            if (folder / entry.name).exists():
+                raise UserError(f"{folder / entry.name} exists already: move it away first")
+            entry.rename(folder / entry.name)
+        done.touch()
+        staging.rmdir()
+        file.unlink(missing_ok=True)
+        say(f"Fetched {name}")
+
+
+def _fetch(address: str, file: Path) -> None:
+    have = file.stat().st_size if file.exists() else 0
+    try:
+        with urlopen(Request(address, headers={"Range": f"bytes={have}-"}), timeout=60) as reply:
+            if reply.headers.get_content_type() == "text/html":
+                raise UserError(f"{address} gives a web page, not the file; it may have moved")
+            with file.open("ab" if reply.status == http.client.PARTIAL_CONTENT else "wb") as output:
+                chunks = iter(lambda: reply.read(_CHUNK), b"")
+                output.writelines(
+                    track(chunks, file.name, reply.length and reply.length // _CHUNK + 1)
+                )
+            if reply.length:  # bytes that were promised and never came
+                raise http.client.IncompleteRead(b"", reply.length)
+    except (OSError, http.client.HTTPException) as error:
+        if isinstance(error, HTTPError) and error.headers["Content-Range"] == f"bytes */{have}":
+            return  # it was whole already
+        raise UserError(f"cannot fetch {address}: {error}. Run this again to resume.") from error
+
+
+def _unpack(file: Path, target: Path) -> None:
+    scratch = target.with_suffix(".part")
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    try:
+        if file.suffix == ".zip":
+            with zipfile.ZipFile(file) as zipped:
+                _check_size(file, sum(member.file_size for member in zipped.infolist()))
+                zipped.extractall(scratch)  # it drops ".." and roots, and makes no links
+        elif file.suffix == ".tar":
+            with tarfile.open(file, "r:") as tarred:
+                _check_size(file, sum(member.size for member in tarred))
+                tarred.extractall(scratch, filter="data")
+        else:
+            shutil.copy(file, scratch)
+    except (zipfile.BadZipFile, tarfile.TarError) as error:
+        file.unlink()
+        raise UserError(f"{file.name} is damaged or unsafe, and was discarded: {error}") from error
+    scratch.rename(target)
+
+
+def _check_size(file: Path, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise UserError(f"{file.name} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
