@@ -193,11 +193,10 @@ def compare(
     if as_json:
         print(json.dumps(rows, indent=2))
         return
-    table = Table(*(name.replace("_", " ") for name in rows[0]), box=None)
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        table.add_row(*("" if cell is None else printable(str(cell)) for cell in row.values()))
+    table = Table(show_header=False, box=None)
+    for name in rows[0]:
+        cells = ("" if row[name] is None else printable(str(row[name])) for row in rows)
+        table.add_row(name.replace("_", " "), *cells)
     Console(markup=False).print(table)
 
 

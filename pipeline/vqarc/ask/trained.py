@@ -6,12 +6,7 @@ from typing import Any
 
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.folds import Asked
-from vqarc.core.params import (
-    DescribeParams,
-    RetrieveParams,
-    SelectParams,
-    validate,
-)
+from vqarc.core.params import DescribeParams, RetrieveParams, SelectParams, validate
 from vqarc.core.sentence import Sentence
 from vqarc.knowledge.facts import load_facts
 from vqarc.knowledge.retriever import Retriever

@@ -27,10 +27,7 @@ from vqarc.describe.telling import (
     tell_things,
     within_limit,
 )
-from vqarc.describe.wording import (
-    is_plural,
-    thing_key,
-)
+from vqarc.describe.wording import is_plural, thing_key
 from vqarc.text.words import mentions
 
 _MIN_DETECTION = 0.85
