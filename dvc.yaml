@@ -227,6 +227,7 @@ stages:
         - stages/evaluate.py
         - pipeline/vqarc/core
         - pipeline/vqarc/evaluation
+        - pipeline/vqarc/text/choices.py
         - pipeline/vqarc/text/select.py
         - pipeline/vqarc/text/words.py
         - data/ingest/questions.parquet

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from vqarc.core.folds import Asked, Label
@@ -28,7 +30,6 @@ def test_scores_worked_out_by_hand():
     ]
     metrics = score(outcomes, EvaluateParams())
     assert (metrics["top1"], metrics["top3"], metrics["question_only"]["top1"]) == (25, 50, 25)
-    assert metrics["single_word"]["top1"] == 33.33
     assert metrics["errors"] == {"answer_not_in_context": 50, "missed_by_reader": 25}
     assert [group["top1"] for group in metrics["by_type"].values()] == [50, 0]
 
@@ -38,8 +39,17 @@ def test_folds_weigh_the_same_whatever_their_size():
     assert score(outcomes, EvaluateParams())["top1"] == 50
 
 
-def test_an_exact_benchmark_tells_singular_from_plural():
-    assert score([outcome("books", ["book"], key=exact_answer_key)], EvaluateParams())["top1"] == 0
+def test_an_exact_benchmark_tells_singular_from_plural_and_has_a_single_word_view():
+    pairs = [("books", "book"), ("cup", "cup"), ("cup, pen", "pen,cup")]
+    outcomes = [outcome(truth, [answer], key=exact_answer_key) for truth, answer in pairs]
+    metrics = score(outcomes, EvaluateParams())
+    assert (metrics["top1"], metrics["single_word"]["top1"]) == (66.67, 50)
+
+
+def test_the_captioners_reply_counts_for_the_choice_that_holds_it():
+    asked = Asked("0", "a.jpg", "Where?", ["At home.", "In a park."], "test")
+    chosen = replace(outcome("In a park.", []), asked=asked, direct_answer="Park")
+    assert score([chosen], EvaluateParams())["captioner_asked_directly"] == 100
 
 
 def test_repeating_an_images_questions_does_not_narrow_the_interval():

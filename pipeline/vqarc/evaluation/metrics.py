@@ -13,7 +13,8 @@ from vqarc.core.params import EvaluateParams
 from vqarc.core.tables import write_table
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.statistics import interval, resampled_means
-from vqarc.text.words import answer_key
+from vqarc.text.choices import restrict
+from vqarc.text.words import answer_key, base_forms, exact_answer_key
 
 _FEWEST_IMAGES = 30
 
@@ -63,11 +64,18 @@ def _scores(outcomes: Sequence[Outcome], params: EvaluateParams | None = None) -
     scores = {"questions": len(outcomes), **both(lambda o: o.answers)}
     scores["question_only"] = both(lambda o: o.guesses)
     if any(outcome.direct_answer for outcome in outcomes):
-        # The captioner cannot know a benchmark's spelling, so it is always matched leniently.
-        scores["captioner_asked_directly"] = percent(
-            outcomes, lambda o: answer_key(o.direct_answer or "") == answer_key(o.label.answer)
-        )
+        scores["captioner_asked_directly"] = percent(outcomes, _captioner_is_right)
     return scores
+
+
+def _captioner_is_right(outcome: Outcome) -> bool:
+    """It knows neither a benchmark's spelling nor the choices, so it is read leniently."""
+    reply, asked = outcome.direct_answer or "", outcome.asked
+    if asked.choices:
+        words = set(base_forms(reply))
+        shared = {choice: float(len(words & set(base_forms(choice)))) for choice in asked.choices}
+        reply = next(iter(restrict(shared, asked.choices, asked.question)))
+    return answer_key(reply) == answer_key(outcome.label.answer)
 
 
 def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]:
@@ -77,7 +85,7 @@ def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]
             f"Too few test pictures ({images}) for these scores and intervals to mean much."
         )
     single = [outcome for outcome in outcomes if "," not in outcome.key(outcome.label.answer)]
-    if 0 < len(single) < len(outcomes):
+    if outcomes[0].key is exact_answer_key and 0 < len(single) < len(outcomes):  # as in DAQUAR
         metrics["single_word"] = _scores(single, params)
     metrics["errors"] = {
         "answer_not_in_context": percent(
