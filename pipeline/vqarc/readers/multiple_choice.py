@@ -76,7 +76,11 @@ class MultipleChoiceReader(Reader):
             examples, scores.cpu().split(sizes), attention.cpu().split(sizes), strict=True
         ):
             answers = dict(zip(example.choice_texts, own_scores.softmax(0).tolist(), strict=True))
-            by_sentence = example.by_sentence(own_attention[own_scores.argmax()].numpy())
+            # Attention alone can rest anywhere, so the chosen answer's own words come first.
+            chosen = int(own_scores.argmax())
+            own_words = example.lexicon.among(example.context.words, example.choices[chosen].words)
+            weights = own_attention[chosen, : example.length].numpy() + own_words
+            by_sentence = example.by_sentence(weights / weights.sum())
             best = sorted(answers, key=lambda answer: -answers[answer])[:count]
             readings.append(
                 Reading({answer: answers[answer] for answer in best}, by_sentence.tolist())
