@@ -1,9 +1,10 @@
 """Write a paragraph for each image."""
 
 from vqarc.core import layout, stage
+from vqarc.core.folds import load_manifest
 from vqarc.core.params import Params
 from vqarc.describe.paragraphs import read_paragraphs, write_paragraphs
-from vqarc.describe.sources import describe_images, load_manifest
+from vqarc.describe.sources import describe_images
 
 
 def main(params: Params) -> None:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from vqarc.core import layout, schemas, stage
+from vqarc.core.folds import load_manifest
 from vqarc.core.params import Params
 from vqarc.describe.focus import gather_focus
 from vqarc.describe.focus_file import write_focus
 from vqarc.describe.paragraphs import load_paragraphs
-from vqarc.describe.sources import load_manifest
 
 
 def main(params: Params) -> None:

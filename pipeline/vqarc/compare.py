@@ -18,14 +18,13 @@ from vqarc.core import layout, store
 from vqarc.core.console import say
 from vqarc.core.errors import UserError
 from vqarc.core.files import hash_value, write_text
-from vqarc.core.folds import load_labels, load_questions
+from vqarc.core.folds import load_labels, load_manifest, load_questions
 from vqarc.core.images import Picture
 from vqarc.core.params import DescribeParams, Params, load_params, validate
 from vqarc.core.plugins import resolve
 from vqarc.core.tables import read_json
 from vqarc.describe import FILE_SOURCES, SOURCES
 from vqarc.describe.paragraphs import load_paragraphs
-from vqarc.describe.sources import load_manifest
 from vqarc.evaluation.metrics import resample
 from vqarc.evaluation.outcomes import Outcome, load_outcomes
 from vqarc.evaluation.recall import net_recall

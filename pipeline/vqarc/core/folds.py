@@ -1,5 +1,6 @@
-"""One fold of an ingested dataset, as the later stages see it."""
+"""An ingested dataset and its folds, as the later stages see them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pyarrow.compute as pc
 
 from vqarc.core import layout, schemas
 from vqarc.core.errors import UserError
+
+ImageFiles = Mapping[str, Path | None]  # by name; None for an image whose pixels are not here
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,10 @@ class Label:
     type: str = ""
     fact_id: str | None = None
     query_type: str | None = None
+
+
+def load_manifest(path: Path) -> ImageFiles:
+    return {row["image"]: row["file"] and Path(row["file"]) for row in schemas.read_rows(path)}
 
 
 def load_splits(fold: int, project: Path = Path()) -> dict[str, str]:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_file
+from vqarc.core.folds import ImageFiles
 from vqarc.core.images import BrokenImageError, Picture
 from vqarc.core.params import FocusParams
 from vqarc.core.sentence import Sentence
 from vqarc.describe.focus_file import Focus, Focuses, question_key, read_focus
 from vqarc.describe.imported import file_provenance, match_described, refuse_changed
-from vqarc.describe.sources import ImageFiles
 from vqarc.describe.wording import usual_name
 from vqarc.text.words import normalise
 

@@ -10,12 +10,12 @@ from typing import Any
 from vqarc.core import schemas
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_file
+from vqarc.core.folds import ImageFiles
 from vqarc.core.images import BrokenImageError, Picture, image_name, match_names
 from vqarc.core.params import DescribeParams
 from vqarc.core.sentence import Sentence
 from vqarc.core.tables import read_json
 from vqarc.describe.paragraphs import Paragraph, parts, read_paragraphs
-from vqarc.describe.sources import ImageFiles
 
 _DENSECAP_LONG_SIDE = 720
 

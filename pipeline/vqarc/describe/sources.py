@@ -1,21 +1,18 @@
 """Running caption sources over a set of images."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Protocol
 
-from vqarc.core import schemas
 from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
+from vqarc.core.folds import ImageFiles
 from vqarc.core.images import BrokenImageError, Picture
 from vqarc.core.params import DescribeParams
 from vqarc.core.plugins import resolve
 from vqarc.core.sentence import Sentence
 from vqarc.describe import FILE_SOURCES, SOURCES
 from vqarc.describe.paragraphs import Paragraph
-
-ImageFiles = Mapping[str, Path | None]  # by name; None for an image whose pixels are not here
 
 
 class CaptionSource(Protocol):
@@ -39,10 +36,6 @@ class Described:
         if not allowed:
             raise UserError(f"{problem}. Finished work is kept; {switch} goes on without them.")
         say(f"{problem}; going on without them.")
-
-
-def load_manifest(path: Path) -> ImageFiles:
-    return {row["image"]: row["file"] and Path(row["file"]) for row in schemas.read_rows(path)}
 
 
 def describe_images(images: ImageFiles, params: DescribeParams) -> Described:

@@ -92,6 +92,10 @@ class Example:
     def choices(self) -> list[Passage]:
         return [self._query(text) for text in self._choices]
 
+    def shared_with(self, passage: Passage) -> np.ndarray:
+        """For each context word, whether the passage has it too."""
+        return self.lexicon.among(self.context.words, passage.words)
+
     def _query(self, text: int) -> Passage:
         words = self.lexicon.words[text] if len(self.lexicon.words[text]) else np.array([NULL_WORD])
         flags = np.zeros((len(words), len(FLAGS)), bool)

@@ -42,7 +42,7 @@ class MultipleChoiceReader(Reader):
             matches = np.zeros(repeated.mask.shape, np.float32)
             for row, owner, choice in zip(matches, owners.tolist(), passages, strict=True):
                 example = examples[owner]
-                row[: example.length] = example.lexicon.among(example.context.words, choice.words)
+                row[: example.length] = example.shared_with(choice)
             marks = torch.from_numpy(matches).to(repeated.mask.device)[..., None] * self.in_choice
             repeated.states = repeated.states + marks
         with_choice, attention = self._branch(repeated, choices)
@@ -78,7 +78,7 @@ class MultipleChoiceReader(Reader):
             answers = dict(zip(example.choice_texts, own_scores.softmax(0).tolist(), strict=True))
             # Attention alone can rest anywhere, so the chosen answer's own words come first.
             chosen = int(own_scores.argmax())
-            own_words = example.lexicon.among(example.context.words, example.choices[chosen].words)
+            own_words = example.shared_with(example.choices[chosen])
             weights = own_attention[chosen, : example.length].numpy() + own_words
             by_sentence = example.by_sentence(weights / weights.sum())
             best = sorted(answers, key=lambda answer: -answers[answer])[:count]

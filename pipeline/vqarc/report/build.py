@@ -7,8 +7,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from vqarc.core import layout, schemas
+from vqarc.core import layout
 from vqarc.core.files import hash_value
+from vqarc.core.folds import load_manifest
 from vqarc.core.images import BrokenImageError, Picture
 from vqarc.core.params import Params
 from vqarc.core.sentence import Paragraphs
@@ -30,7 +31,7 @@ VERDICTS = {
 
 def build_report(params: Params) -> str:
     paragraphs = load_paragraphs(layout.PARAGRAPHS)
-    files = {row["image"]: row["file"] for row in schemas.read_rows(layout.IMAGES)}
+    files = load_manifest(layout.IMAGES)
     runs: list[dict[str, Any]] = []
     for reader in params.readers:
         judged = [(_verdict(o, paragraphs), o) for o in load_outcomes(reader, params.folds)]
@@ -46,9 +47,9 @@ def build_report(params: Params) -> str:
         )
     pictures: dict[str, Thumbnail] = {}
     for image in {outcome.asked.image for run in runs for _, outcome in run["examples"]}:
-        if files[image]:
+        if file := files[image]:
             with suppress(BrokenImageError):  # describe has named it
-                pictures[image] = thumbnail(Picture(Path(files[image])), 320)
+                pictures[image] = thumbnail(Picture(file), 320)
     dataset = runs[0]["metrics"]["dataset"]
     return render(
         "report.html",
