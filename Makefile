@@ -16,5 +16,5 @@ install: .venv/installed
 
 .venv/installed: setup.cfg constraints.txt
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --constraint constraints.txt --editable '.[dev,serve]'
+	.venv/bin/python -m pip install --constraint constraints.txt --editable '.[dev,ray,serve]'
 	touch $@

@@ -19,6 +19,7 @@ stages:
       - pipeline/vqarc/text/questions.py
       - pipeline/vqarc/text/words.py
       - plugins
+      - watched/ingest
       - ${dataset.path}
       - ${dataset.images}
     params:
@@ -34,6 +35,7 @@ stages:
       - pipeline/vqarc/describe
       - pipeline/vqarc/text/words.py
       - plugins
+      - watched/describe
       - data/ingest/images.parquet
       - data/ingest/drawn.parquet
       - ${describe.file}
@@ -50,6 +52,7 @@ stages:
       - pipeline/vqarc/describe
       - pipeline/vqarc/text/words.py
       - plugins
+      - watched/focus
       - data/ingest/images.parquet
       - data/ingest/questions.parquet
       - data/ingest/drawn.parquet
@@ -61,6 +64,20 @@ stages:
     outs:
       - data/focus/focus.parquet
 
+  features:
+    cmd: python -m stages.features
+    deps:
+      - stages/features.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/describe/features.py
+      - watched/features
+      - data/ingest/images.parquet
+    params:
+      - features
+      - describe.allow_missing
+    outs:
+      - data/features/features.parquet
+
   vectors:
     cmd: python -m stages.vectors
     deps:
@@ -68,11 +85,30 @@ stages:
       - pipeline/vqarc/core
       - pipeline/vqarc/text/vectors.py
       - plugins
+      - watched/vectors
       - ${words.file}
     params:
       - words
     outs:
       - data/vectors
+
+  pretrain:
+    cmd: python -m stages.pretrain
+    deps:
+      - stages/pretrain.py
+      - pipeline/vqarc/core
+      - pipeline/vqarc/datasets/squad.py
+      - pipeline/vqarc/describe/features.py
+      - pipeline/vqarc/evaluation/squad.py
+      - pipeline/vqarc/readers
+      - pipeline/vqarc/text
+      - pipeline/vqarc/training
+      - data/vectors
+      - ${pretrain.file}
+    params:
+      - pretrain
+    outs:
+      - data/pretrained
 
   fit_retriever:
     foreach: ${folds}
@@ -85,6 +121,7 @@ stages:
         - pipeline/vqarc/knowledge
         - pipeline/vqarc/text/classifier.py
         - pipeline/vqarc/text/words.py
+        - watched/retrieve
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
         - data/ingest/labels.parquet
@@ -107,6 +144,7 @@ stages:
         - pipeline/vqarc/knowledge
         - pipeline/vqarc/text/classifier.py
         - pipeline/vqarc/text/words.py
+        - watched/retrieve
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
         - data/ingest/facts.parquet
@@ -182,20 +220,27 @@ stages:
     deps:
       - stages/train.py
       - pipeline/vqarc/core
+      - pipeline/vqarc/describe/features.py
       - pipeline/vqarc/readers
       - pipeline/vqarc/text
       - pipeline/vqarc/training
       - plugins
+      - watched/train
+      - data/features/features.parquet
+      - data/ingest/images.parquet
       - data/ingest/splits.parquet
       - data/ingest/labels.parquet
       - data/ingest/facts.parquet
       - data/retrievers/fold${item.fold}
       - data/tokens/fold${item.fold}
       - data/vectors
+      - data/pretrained
     params:
       - readers.${item.reader}
     outs:
       - models/${item.reader}/fold${item.fold}
+    metrics:
+      - data/speed/${item.reader}/fold${item.fold}-train.json
     plots:
       - data/curves/${item.reader}/fold${item.fold}.csv:
           x: epoch
@@ -209,15 +254,23 @@ stages:
     deps:
       - stages/predict.py
       - pipeline/vqarc/core
+      - pipeline/vqarc/describe/features.py
       - pipeline/vqarc/readers
       - pipeline/vqarc/text
       - pipeline/vqarc/training
       - plugins
+      - watched/train
+      - data/features/features.parquet
+      - data/ingest/images.parquet
       - data/ingest/splits.parquet
       - data/tokens/fold${item.fold}
       - models/${item.reader}/fold${item.fold}
+    params:
+      - readers.${item.reader}
     outs:
       - data/predictions/${item.reader}/fold${item.fold}.parquet
+    metrics:
+      - data/speed/${item.reader}/fold${item.fold}-predict.json
 
   evaluate:
     foreach: ${readers}
@@ -228,10 +281,12 @@ stages:
         - pipeline/vqarc/core
         - pipeline/vqarc/evaluation
         - pipeline/vqarc/text/choices.py
+        - pipeline/vqarc/text/questions.py
         - pipeline/vqarc/text/select.py
         - pipeline/vqarc/text/words.py
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
+        - data/ingest/labels.parquet
         - data/ingest/test_labels.parquet
         - data/focus/focus.parquet
         - data/candidates
@@ -254,6 +309,7 @@ stages:
       - pipeline/vqarc/core
       - pipeline/vqarc/describe/paragraphs.py
       - pipeline/vqarc/evaluation/outcomes.py
+      - pipeline/vqarc/evaluation/wups.py
       - pipeline/vqarc/report
       - pipeline/vqarc/text/select.py
       - pipeline/vqarc/text/words.py
@@ -272,6 +328,7 @@ stages:
       - report
     outs:
       - report.html
+      - tables.md
 
 artifacts:
   paragraphs:

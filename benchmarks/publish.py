@@ -1,4 +1,7 @@
-"""Copy a finished project's results into benchmarks/results/<the project folder's name>."""
+"""Copy a finished project's results into benchmarks/results/<the project folder's name>.
+
+Readers after the first get their own name added. If only pretrain ran, they are SQuAD's.
+"""
 
 import shutil
 from pathlib import Path
@@ -10,12 +13,16 @@ from vqarc.core.params import load_params
 
 
 def main(project: Path) -> None:
-    (reader,) = load_params(project / "params.yaml").readers
-    results = project / layout.results(reader)
-    target = Path(__file__).parent / "results" / project.resolve().name
-    target.mkdir(parents=True, exist_ok=True)
-    for file in (project / "params.yaml", results / "metrics.json", results / "predictions.csv"):
-        shutil.copyfile(file, target / file.name)
+    name = project.resolve().name
+    first, *others = load_params(project / "params.yaml").readers
+    runs = {name: layout.results(first)} | {f"{name}-{r}": layout.results(r) for r in others}
+    if not (project / runs[name]).exists():
+        runs = {name: layout.PRETRAINED}
+    for run, results in runs.items():
+        target = Path(__file__).parent / "results" / run
+        target.mkdir(parents=True, exist_ok=True)
+        for file in (Path("params.yaml"), results / "metrics.json", results / "predictions.csv"):
+            shutil.copyfile(project / file, target / file.name)
 
 
 if __name__ == "__main__":

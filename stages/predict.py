@@ -1,27 +1,36 @@
 """Answer one fold's test questions with one reader."""
 
+import time
+
 from vqarc.core import layout, schemas, stage
+from vqarc.core.files import write_json
 from vqarc.core.folds import load_splits
 from vqarc.core.params import Params
+from vqarc.describe.features import Pictures
 from vqarc.readers.examples import load_examples
 from vqarc.readers.predict import predict
-from vqarc.text.tokenize import Tokens
+from vqarc.text.tokenize import Tokens, shuffle_questions
 from vqarc.training.model_folder import load_model
 
 
 def main(params: Params, reader: str, fold: int) -> None:
-    splits = load_splits(fold)
-    examples = load_examples(Tokens.load(layout.tokens(fold)))
-    test = [example for example in examples if splits[example.question_id] == "test"]
-    readings = predict(load_model(layout.model(reader, fold)).reader, test)
+    tokens = Tokens.load(layout.tokens(fold))
+    if params.readers[reader].shuffle_test_words:
+        tokens = shuffle_questions(tokens, params.readers[reader].seed)
+    test = load_examples(tokens).in_split(load_splits(fold), "test")
+    model = load_model(layout.model(reader, fold), Pictures.load(layout.FEATURES, layout.IMAGES))
+    started = time.monotonic()
+    readings = predict(model.reader, test)
+    speed = round(len(test) / (time.monotonic() - started))
+    write_json(layout.speed(reader, fold, "predict"), {"questions_a_second": speed})
     rows = (
         {
-            "question_id": example.question_id,
+            "question_id": question_id,
             "answers": list(reading.answers),
             "probabilities": list(reading.answers.values()),
             "attention": list(reading.attention),
         }
-        for example, reading in zip(test, readings, strict=True)
+        for question_id, reading in zip(test.question_ids, readings, strict=True)
     )
     schemas.write_rows(layout.predictions(reader, fold), schemas.PREDICTIONS, rows, {})
 

@@ -1,8 +1,9 @@
 """Choose the sentences that the readers see for each question of one fold."""
 
 from vqarc.core import layout, schemas, stage
-from vqarc.core.folds import load_questions
+from vqarc.core.folds import Asked, load_questions
 from vqarc.core.params import Params
+from vqarc.core.sentence import Sentence
 from vqarc.describe.focus_file import question_key, read_focus
 from vqarc.describe.paragraphs import load_paragraphs
 from vqarc.knowledge.facts import load_facts
@@ -13,22 +14,26 @@ def main(params: Params, fold: int) -> None:
     paragraphs, focuses = load_paragraphs(layout.PARAGRAPHS), read_focus(layout.FOCUS)
     facts = {fact.fact_id: fact for fact in load_facts(layout.FACTS)}
     retrieved = {
-        row["question_id"]: [
+        question_id: [
             facts[name].sentence(score)
-            for name, score in zip(row["fact_ids"], row["scores"], strict=True)
+            for name, score in zip(names[: params.select.max_facts], scores, strict=False)
         ]
-        for row in schemas.read_rows(layout.candidates(fold))
+        for question_id, names, scores in schemas.stream(
+            layout.candidates(fold), ["question_id", "fact_ids", "scores"]
+        )
     }
-    contexts = {}
-    for asked in load_questions(fold):
+
+    def context(asked: Asked) -> list[Sentence]:
         focus = focuses.get((asked.image, question_key(asked.question)))
-        contexts[asked.question_id] = select(
+        return select(
             asked.question,
             paragraphs.get(asked.image, []),
             focus.sentences if focus else [],
             retrieved.get(asked.question_id, []),
             params.select,
         )
+
+    contexts = ((asked.question_id, context(asked)) for asked in load_questions(fold))
     made_by = {
         "describe": schemas.made_by(layout.PARAGRAPHS),
         "focus": schemas.made_by(layout.FOCUS),

@@ -9,7 +9,8 @@ from vqarc.text.vectors import WordVectors
 
 
 def main(params: Params, fold: int) -> None:
-    contexts, vectors = load_contexts(layout.contexts(fold)), WordVectors(layout.VECTORS)
+    contexts = load_contexts(layout.contexts(fold), with_boxes=False)
+    vectors = WordVectors(layout.VECTORS)
     tokens = tokenize(((q, contexts[q.question_id]) for q in load_questions(fold)), vectors)
     made_by = schemas.made_by(layout.contexts(fold) / "contexts.parquet")
     tokens.save(layout.tokens(fold), made_by | {"vectors": vectors.sha256})

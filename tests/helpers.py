@@ -1,11 +1,15 @@
 """Small datasets and projects, and running commands as a user does."""
 
+import inspect
+import itertools
 import os
 import random
 import re
+import runpy
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +101,31 @@ def repro(project, *arguments, **options):
     """The names of the stages that really ran."""
     output = run("dvc", "repro", *arguments, cwd=project, **options).stdout
     return set(re.findall(r"Running stage '([^']+)'", output))
+
+
+def kill_at_random(script, cwd, longest, kills=3, after_each=lambda: None, **variables):
+    """SIGKILL a script a while after it prints its first line, again and again; then let it end."""
+    chance, command = random.Random(0), [sys.executable, "-c", script]
+    for _ in range(kills):
+        options = {"cwd": cwd, "env": os.environ | variables, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, **options) as process:
+            process.stdout.readline()
+            time.sleep(chance.uniform(longest / 3, longest))
+            process.kill()
+        after_each()
+    return run(*command, cwd=cwd, **variables)
+
+
+def run_stages(params, before=lambda: None):
+    """Run dvc.yaml's stages in this process and folder, and yield each one's name when it ends."""
+    for name in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]:
+        main = runpy.run_path(f"stages/{name}.py")["main"]
+        offered = {"reader": list(params.readers), "fold": params.folds}
+        wanted = [offered[argument] for argument in list(inspect.signature(main).parameters)[1:]]
+        before()
+        for arguments in itertools.product(*wanted):
+            main(params, *arguments)
+        yield name
 
 
 def set_params(project, changes):

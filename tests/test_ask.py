@@ -7,6 +7,7 @@ import vqarc
 from helpers import PHOTOS, ROOT, paint, run
 from vqarc.ask.batch import answer_all
 from vqarc.core import hub
+from vqarc.core.folds import Asked
 from vqarc.core.tables import read_table
 from vqarc.describe.paragraphs import Paragraph, read_paragraphs
 from vqarc.text.words import answer_key
@@ -116,6 +117,10 @@ def test_a_run_uses_own_facts_with_a_relation_it_never_saw(finished_project, tmp
     answerer = vqarc.Answerer(run="span", kb=tmp_path / "kb.csv", source="painted:Painted")
     answer = answerer.ask(tmp_path / "new.png", "What is it kept in?", ["drawer", "garden"])
     assert answer.answer == "drawer"
+    (case,) = answerer._contexts(
+        vqarc.Picture(tmp_path / "new.png"), [Asked("0", "", "What is it kept in?", [], "")]
+    ).values()
+    assert case[0].text == "pen kept in drawer"  # ahead of the run's own facts
     with pytest.raises(vqarc.UserError, match="this project has span"):
         vqarc.Answerer(run="spam")
 

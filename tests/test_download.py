@@ -1,11 +1,15 @@
 import io
+import random
 import tarfile
 import threading
+import time
 import zipfile
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from helpers import kill_at_random
 from vqarc.core.errors import UserError
 from vqarc.datasets import download as module
 from vqarc.datasets.download import download
@@ -75,3 +79,33 @@ def test_a_users_file_is_never_replaced(server, tmp_path):
     with pytest.raises(UserError, match="exists already"):
         download([server.url + "a.txt"], tmp_path)
     assert (tmp_path / "a.txt").read_text() == "mine"
+
+
+def test_a_download_killed_at_random_points_goes_on_where_it_was(server, tmp_path, monkeypatch):
+    content = random.Random(0).randbytes(8 << 20)
+
+    def slowly(handler):
+        start = int(handler.headers["Range"][6:-1])
+        server.starts.append(start)
+        handler.send_response(206)
+        handler.send_header("Content-Length", str(len(content) - start))
+        handler.end_headers()
+        with suppress(ConnectionError):
+            for position in range(start, len(content), 1 << 18):
+                handler.wfile.write(content[position : position + (1 << 18)])
+                time.sleep(0.02)
+
+    monkeypatch.setattr(Handler, "do_GET", slowly)
+    script = f"""
+from pathlib import Path
+from vqarc.datasets.download import download
+print(flush=True)
+download([{server.url + "set.bin"!r}], Path())
+"""
+
+    def check():
+        assert not (tmp_path / "set.bin").exists() or (tmp_path / "set.bin").read_bytes() == content
+
+    kill_at_random(script, tmp_path, longest=0.3, after_each=check)
+    assert (tmp_path / "set.bin").read_bytes() == content
+    assert server.starts == sorted(server.starts) and server.starts[-1] > 0

@@ -1,7 +1,7 @@
 import pytest
 
 from helpers import ROOT, run, set_params
-from vqarc import project
+from vqarc import project, recipes
 from vqarc.core.errors import UserError
 from vqarc.core.params import Section, load_params
 
@@ -16,6 +16,8 @@ from vqarc.core.params import Section, load_params
         ("describe.source", "dens", "'dens' is none of dense"),
         ("describe.source", "file", "needs `file`"),
         ("describe.file", "gone.csv", "describe.file: gone.csv does not exist"),
+        ("readers.span.head", "cnn", "the cnn head needs features.model"),
+        ("select.max_words", 6000, "needs a window"),
         ("folds", [0, 1], r"sample has only the folds \[0\]"),
     ],
 )
@@ -26,23 +28,41 @@ def test_a_fault_is_named(tmp_path, key, value, message):
         load_params(tmp_path / "params.yaml")
 
 
-def test_the_shipped_params_are_the_defaults_and_the_manual_explains_each():
+def test_the_shipped_params_list_every_key_and_the_manual_explains_each():
     params, manual = load_params(ROOT / "params.yaml"), (ROOT / "docs/params.md").read_text()
     sections = [value for _, value in params if isinstance(value, Section)]
-    for section in [*sections, params.readers["span"]]:
-        keys = type(section).model_fields
-        assert section.model_fields_set == set(keys)
-        assert section.model_dump() == type(section)().model_dump()
-        assert [key for key in keys if f"`{key}`" not in manual] == []
+    assert all(section.model_fields_set == set(type(section).model_fields) for section in sections)
+    keys = [key for section in [*sections, params.readers["span"]] for key, _ in section]
+    assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
-@pytest.mark.parametrize("preset", project.preset_names())
-def test_each_preset_makes_a_project_without_paths_of_this_machine(tmp_path, preset):
-    (tmp_path / "data").mkdir()
-    (tmp_path / "data/questions.csv").touch()
-    project.init(tmp_path / "p", preset, None if preset == "sample" else tmp_path / "data")
-    assert load_params(tmp_path / "p/params.yaml").readers
-    assert str(tmp_path) not in (tmp_path / "p/params.yaml").read_text()
+def test_the_manual_names_every_preset():
+    manual = (ROOT / "docs/papers.md").read_text() + (ROOT / "docs/projects.md").read_text()
+    assert [name for name in recipes.preset_names() if f"`{name}`" not in manual] == []
+
+
+def test_init_takes_a_profile_and_single_params(tmp_path):
+    run("vqarc", "init", tmp_path, "--profile", "best", "--set", "select.max_words=250")
+    params = load_params(tmp_path / "params.yaml")
+    assert (params.select.max_words, params.retrieve.ranker) == (250, "neural")
+    for setting, message in (("select.max_word=9", "did you mean"), ("readers.x.seed=1", "span")):
+        with pytest.raises(UserError, match=message):
+            project.init(tmp_path / "other", None, None, settings=[setting])
+    assert not (tmp_path / "other").exists()
+
+
+def test_upgrade_renews_the_stages_and_keeps_the_projects_choices(tmp_path):
+    project.init(tmp_path, None, None)
+    older = {"pretrain": ..., "features": ..., "retrieve.ranker": ..., "readers.span.clues": ...}
+    set_params(tmp_path, older | {"select.max_words": 77})
+    (tmp_path / "stages/train.py").write_text("mine")
+    (tmp_path / "stages/pretrain.py").unlink()
+    before = load_params(tmp_path / "params.yaml").model_dump()
+    run("vqarc", "upgrade", tmp_path)
+    assert load_params(tmp_path / "params.yaml").model_dump() == before
+    assert "pretrain" in run("dvc", "stage", "list", cwd=tmp_path).stdout
+    assert (tmp_path / "stages/train.py").read_text() == (ROOT / "stages/train.py").read_text()
+    assert [f.read_text() for f in tmp_path.glob("before-upgrade-*/stages/*")] == ["mine"]
 
 
 def test_init_leaves_other_folders_alone(tmp_path):

@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
-from helpers import COLORS, copy_project, paint, repro, run, set_params
+from helpers import COLORS, copy_project, paint, repro, run, run_stages, set_params
 from vqarc.core import schemas
+from vqarc.core.params import load_params
 from vqarc.core.sentence import Sentence
 from vqarc.describe.paragraphs import load_paragraphs
 
@@ -87,6 +88,26 @@ def test_adding_or_changing_an_image_describes_that_image(project):
     assert sorted((project / "looked.log").read_text().split()) == ["1.png", "new.png"]
     expected = Sentence("The key is blue.", "object", 1.0, (2, 2, 30, 20))
     assert load_paragraphs(project / PARAGRAPHS)["1.png"][0] == expected
+
+
+def test_a_module_and_a_model_outside_the_project_are_watched(project, tmp_path):
+    outside = tmp_path / "outside"
+    (outside / "model").mkdir(parents=True)
+    (outside / "model/model.safetensors").write_text("weights")
+    shutil.move(project / "plugins/painted.py", outside)
+    set_params(project, {"describe.captioner": str(outside / "model")})
+    repro(project, "describe", PYTHONPATH=str(outside))
+    assert repro(project, "describe", PYTHONPATH=str(outside)) == set()
+    for file in ("model/model.safetensors", "painted.py"):
+        (outside / file).write_text((outside / file).read_text() + "\n")
+        assert repro(project, "describe", PYTHONPATH=str(outside)) == {"describe"}
+
+
+def test_swapped_pictures_leave_only_what_the_question_tells(project, monkeypatch):
+    set_params(project, {"dataset.swap_images": True})
+    monkeypatch.chdir(project)
+    assert "report" in run_stages(load_params())
+    assert metrics(project)["top1"] < 50
 
 
 def test_finished_images_survive_a_kill(project, tmp_path):

@@ -1,6 +1,7 @@
 import math
 import random
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,12 +14,21 @@ from vqarc.core import store
 from vqarc.core.errors import UserError
 from vqarc.core.folds import Asked
 from vqarc.core.sentence import Sentence
-from vqarc.readers import HEADS
+from vqarc.readers import examples as examples_module
+from vqarc.readers.batches import shuffled_batches
+from vqarc.readers.encoder import compile_encoders
+from vqarc.readers.examples import load_examples
+from vqarc.readers.layers import Linear, drop
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reader, Reading
 from vqarc.readers.span import likeliest_spans
+from vqarc.text import tokenize as tokenize_module
+from vqarc.text.tokenize import Tokens, shuffle_questions, tokenize
 from vqarc.training import trainer
+from vqarc.training.checkpoint import save_checkpoint, start_from
 from vqarc.training.trainer import train
+
+HEADS = ["span", "open-ended", "multiple-choice"]
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +75,7 @@ def test_removing_the_evidence_changes_answers_and_removing_another_sentence_doe
 def test_a_result_does_not_depend_on_the_rest_of_the_batch(vectors, head, size):
     cases, _ = color_cases(3)
     cases.append((Asked("long", "", "why " * 30, ["x", "red " * 9], ""), [Sentence("pen " * 70)]))
-    reader = tiny_reader(vectors, head=head, size=size)
+    reader = tiny_reader(vectors, head=head, size=size, clues=True)
     for case, together in zip(cases, predict(reader, examples_of(cases, vectors)), strict=True):
         (alone,) = predict(reader, examples_of([case], vectors))
         assert alone.answers == pytest.approx(together.answers, abs=1e-5)
@@ -78,7 +88,7 @@ def test_empty_contexts_and_unknown_scripts_give_finite_numbers(vectors, head):
         (Asked("0", "", "这是什么", ["猫", "red"], ""), []),
         (Asked("1", "", "x", ["a", "b"], ""), [Sentence("...")]),
     ]
-    reader, examples = tiny_reader(vectors, head=head), examples_of(cases, vectors)
+    reader, examples = tiny_reader(vectors, head=head, clues=True), examples_of(cases, vectors)
     assert math.isfinite(reader.loss(examples, ["red", "a"]).item())
     for reading in predict(reader, examples):
         assert np.isfinite([*reading.answers.values(), *reading.attention]).all()
@@ -196,3 +206,100 @@ def test_running_out_of_memory_retries_with_smaller_batches(vectors, monkeypatch
 
     monkeypatch.setattr(reader, "read", cramped)
     assert first_answers(reader, cases, vectors) == expected
+
+
+def test_our_linear_layer_and_dropout_agree_with_torchs():
+    layer, x = Linear(64, 96), torch.randn(8, 70, 64, requires_grad=True)
+    ours, theirs = layer(x), torch.nn.Linear.forward(layer, x)
+    torch.testing.assert_close(ours, theirs)
+    gradients = [
+        torch.autograd.grad(y.sin().sum(), [x, *layer.parameters()]) for y in (ours, theirs)
+    ]
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
+    dropped = drop(torch.ones(100_003), 0.2)
+    assert dropped.unique().tolist() == [0, 1.25] and dropped.mean() == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("head", HEADS)
+def test_a_training_step_never_reads_a_value_back_from_the_device(vectors, head):
+    """Tensors on the meta device have no values, so whatever would wait for a GPU fails here."""
+    cases, answers = color_cases(8)
+    reader = tiny_reader(vectors, head=head, clues=True).to("meta")
+    reader.loss(examples_of(cases, vectors), list(answers.values())).backward()
+    assert reader.qanet.resize.weight.grad.is_meta
+
+
+def test_compiled_blocks_give_the_same_loss_and_new_shapes_need_no_new_graph(vectors, monkeypatch):
+    graphs, compile_ = [], torch.compile
+
+    def backend(graph, _):
+        graphs.append(graph)
+        return graph.forward
+
+    monkeypatch.setattr(torch, "compile", partial(compile_, backend=backend, fullgraph=True))
+    cases, answers = color_cases(9)
+    examples, labels = examples_of(cases, vectors), list(answers.values())
+    reader = tiny_reader(vectors, size="paper", dropout=0)
+    eager = [reader.loss(examples[:count], labels[:count]).item() for count in (3, 9)]
+    compile_encoders(reader)
+    compiled = [reader.loss(examples[:count], labels[:count]).item() for count in (3, 9)]
+    assert compiled == pytest.approx(eager, rel=1e-4)
+    assert len(graphs) == 2  # the embedding encoder's block, and the model encoder's
+
+
+def test_windows_find_an_answer_anywhere_in_a_long_context(vectors):
+    def lengthened(count, seed):
+        cases, answers = color_cases(count, seed)
+        filler = [Sentence("The used for is what.")] * 3
+        return [(replace(q, choices=[]), [*filler, *c, *filler]) for q, c in cases], answers
+
+    cases, answers = lengthened(300, 0)
+    reader = tiny_reader(vectors, window=12, epochs=8, batch_size=16)
+    examples = examples_of(cases, vectors)
+    assert all(window.length <= 13 for window in examples[0].windows(12))
+    train(reader, examples, [], answers, "windows")
+    cases, answers = lengthened(50, 1)
+    readings = predict(reader, examples_of(cases, vectors))
+    evidence = [c[np.argmax(r.attention)].text for (_, c), r in zip(cases, readings, strict=True)]
+    assert np.mean(np.array(first_answers(reader, cases, vectors)) == list(answers.values())) > 0.9
+    assert np.mean([a in text for a, text in zip(answers.values(), evidence, strict=True)]) > 0.9
+
+
+def test_training_streams_each_example_once_from_parquet(vectors, tmp_path, monkeypatch):
+    for module in (tokenize_module, examples_module):
+        monkeypatch.setattr(module, "GROUP_ROWS", 16)
+    monkeypatch.setattr("vqarc.readers.batches._BLOCK", 8)
+    monkeypatch.setattr("vqarc.readers.batches._POOL", 40)
+    cases, answers = color_cases(333)
+    tokenize(cases, vectors).save(tmp_path, {})
+    tokens, read = Tokens.load(tmp_path), []
+    counted = replace(tokens, group=lambda number: read.append(number) or tokens.group(number))
+    batches = shuffled_batches(load_examples(counted), 2, [0])
+    first = next(batches)
+    assert len(read) <= 6
+    everything = [first, *batches]
+    assert len(everything) == 167
+    assert sorted(e.question_id for batch in everything for e in batch) == sorted(answers)
+
+
+def test_shuffling_questions_keeps_their_words_and_the_contexts(vectors):
+    tokens = tokenize(color_cases(1)[0], vectors)
+    (plain,), (shuffled,) = load_examples(tokens), load_examples(shuffle_questions(tokens, 0))
+    assert plain.question.words.tolist() != shuffled.question.words.tolist()
+    assert sorted(plain.question.words) == sorted(shuffled.question.words)
+    assert plain.context.words.tolist() == shuffled.context.words.tolist()
+
+
+def test_a_reader_starts_from_a_checkpoint_only_if_it_fits(vectors, tmp_path):
+    source = tiny_reader(vectors, seed=5)
+    save_checkpoint(tmp_path, source, {})
+
+    def started(**params):
+        reader = tiny_reader(vectors, **params)
+        start_from(tmp_path, reader)
+        return torch.equal(reader.qanet.resize.weight, source.qanet.resize.weight)
+
+    assert started(pretrained=True) and started(pretrained="auto", head="open-ended")
+    assert not started(pretrained=False) and not started(pretrained="auto", size="paper")
+    with pytest.raises(UserError, match="the checkpoint has size: small"):
+        started(pretrained=True, size="paper")

@@ -6,6 +6,8 @@ from vqarc.core.sentence import Sentence
 from vqarc.knowledge.facts import Fact, read_facts, render
 from vqarc.knowledge.fitting import fit_retriever
 from vqarc.knowledge.index import KnowledgeBase
+from vqarc.knowledge.reranker import fit_reranker
+from vqarc.knowledge.retrieval import Retrieval
 from vqarc.knowledge.retriever import Retriever
 
 TRIPLES = [
@@ -70,3 +72,29 @@ def test_facts_from_a_text_file(tmp_path):
     )
     base = KnowledgeBase(read_facts(tmp_path / "kb.txt"))
     assert ranked(Retriever(), "What must be sharpened?", base=base) == [1, 0]
+
+
+def test_the_neural_ranker_grounds_by_meaning_and_survives_saving(tmp_path):
+    shown = {"sofa": "couch", "television": "tv", "bicycle": "bike", "car": "automobile"}
+    shown |= {"dog": "puppy", "cat": "kitten", "boat": "ship", "cup": "mug", "hat": "cap"}
+    base = KnowledgeBase([Fact(name, name, "HasProperty", "useful", "") for name in shown])
+    paragraphs = {name: [Sentence(f"There is a {other}.")] for name, other in shown.items()}
+    asked = [Asked(name, name, "Which thing is useful?", [], "") for name in shown]
+    labels = {name: Label(name, "", name, "HasProperty|object|image") for name in shown}
+    params, training, test = RetrieveParams(ranker="neural"), asked[2:], asked[:2]
+    retriever, held_out = fit_retriever(training, labels, paragraphs, base, params)
+    linear = Retrieval(base, retriever, params)
+    assert [found.facts for found in linear.retrieve(test, paragraphs)] == [{}, {}]
+
+    retriever.save(tmp_path)
+    fit_reranker(linear, training, labels, paragraphs, held_out).save(tmp_path)
+    neural = Retrieval.load(tmp_path, base, params)
+    assert [next(iter(found.facts)) for found in neural.retrieve(test, paragraphs)] == [0, 1]
+    (nothing_seen,) = neural.retrieve(test[:1], {})
+    assert sum(nothing_seen.facts.values()) == pytest.approx(1)
+
+
+def test_without_a_ranker_every_candidate_is_as_likely():
+    retrieval = Retrieval(BASE, Retriever(), RetrieveParams(ranker="none"))
+    (found,) = retrieval.retrieve([Asked("0", "a", "What can cut?", [], "")], {"a": PARAGRAPH})
+    assert found.facts == dict.fromkeys([0, 1, 2, 4], 0.25)

@@ -46,7 +46,7 @@ def test_a_shared_sentence_is_stored_once(vectors):
     cases = [(Asked(str(i), "", "Why?", [], ""), [Sentence("The cup is red.")]) for i in range(50)]
     tokens = tokenize(cases, vectors)
     assert tokens.texts["text"].to_pylist() == ["Why?", "The cup is red."]
-    assert tokens.examples["sentences"].to_pylist() == [[1]] * 50
+    assert tokens.group(0)["sentences"].to_pylist() == [[1]] * 50
 
 
 @given(sentences)

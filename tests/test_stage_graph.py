@@ -1,13 +1,13 @@
 """dvc.yaml must list all that a stage reads, or DVC would serve stale results."""
 
 import ast
-import re
 
 import pytest
+from dvc.repo import Repo
 from ruamel.yaml import YAML
 
-from helpers import ROOT
-from vqarc.core.params import load_params
+from helpers import ROOT, copy_project, run_stages, set_params
+from vqarc.core.params import Section, load_params
 
 STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
 STAGES = {name: stage.get("do", stage) for name, stage in STAGES.items()}
@@ -32,19 +32,43 @@ def test_a_stage_depends_on_the_code_it_imports(name):
     assert [file for file in files if not any(file.is_relative_to(dep) for dep in deps)] == []
 
 
-@pytest.mark.parametrize("name", sorted(set(STAGES) - {"check"}))
-def test_a_stage_depends_on_the_params_it_reads(name):
-    listed = [key.partition(".$")[0] for key in STAGES[name].get("params", [])]
-    script = (ROOT / f"stages/{name}.py").read_text()
-    for key in re.findall(r"(?<![.\w])params\.(\w+(?:\.\w+)?)", script):
-        assert key in listed or key.partition(".")[0] in listed
+def leaves(values, prefix=""):
+    for key, value in values.items():
+        yield from leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
 
 
-def test_every_section_of_the_params_reruns_some_stage():
-    listed = {
-        key.partition(".$")[0] for stage in STAGES.values() for key in stage.get("params", [])
+def test_every_param_reruns_some_stage_and_each_stage_lists_those_that_it_reads(
+    finished_project, tmp_path, monkeypatch
+):
+    project = copy_project(finished_project, tmp_path)
+    set_params(project, {"readers.span.epochs": 1})
+    monkeypatch.chdir(project)
+    params, read = load_params(), set()
+    sections = {id(value): name for name, value in params if isinstance(value, Section)}
+    sections |= {
+        id(params.readers["span"]): "readers.span",
+        id(params.pretrain.reader): "pretrain.reader",
     }
-    assert set(load_params(ROOT / "params.yaml").model_dump()) <= listed
+
+    def recording(section, key):
+        if name := sections.get(id(section)):
+            fields = type(section).model_fields
+            read.update(f"{name}.{field}" for field in fields if key in (field, "model_dump"))
+        return object.__getattribute__(section, key)
+
+    monkeypatch.setattr(Section, "__getattribute__", recording)
+    with Repo(project) as repo:
+        listed = {
+            stage.name.partition("@")[0]: tuple(f"{key}." for d in stage.params for key in d.params)
+            for stage in repo.index.stages
+        }
+    everywhere = tuple(prefix for prefixes in listed.values() for prefix in prefixes)
+    assert [
+        key for key in leaves(params.model_dump()) if not f"{key}.".startswith(everywhere)
+    ] == []
+    for name in run_stages(params, before=read.clear):
+        unlisted = {key for key in read if not f"{key}.".startswith(listed[name])}
+        assert name == "check" or unlisted == set(), name
 
 
 def test_only_evaluate_and_report_touch_the_test_labels():

@@ -36,17 +36,32 @@ def init(
     folder: Annotated[Path, Argument(help="Where the project goes.")],
     preset: Annotated[str | None, Option(help="A benchmark run, such as daquar-qanet.")] = None,
     data: Annotated[Path | None, Option(help="The benchmark's folder, or your own.")] = None,
+    profile: Annotated[str, Option(help="fast, or best for every gain in accuracy.")] = "fast",
+    squad: Annotated[Path | None, Option(help="SQuAD's folder, to pretrain on it here.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", help="A param, as in select.max_words=250. Repeat it.")
+    ] = None,
 ) -> None:
     """Make a DVC project for the sample, a benchmark, or your own data."""
     from vqarc import project
 
-    project.init(folder, preset, data)
+    project.init(folder, preset, data, profile, squad, settings or ())
     say(f"Next: cd {shlex.quote(str(folder))} && dvc repro")
 
 
 @app.command()
+def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> None:
+    """Give a project from an earlier release this release's stages and params."""
+    from vqarc import project
+
+    project.upgrade(folder)
+
+
+@app.command()
 def download(
-    name: Annotated[str, Argument(help="daquar, fvqa, visual7w, cocoqa or visual-genome.")],
+    name: Annotated[
+        str, Argument(help="daquar, daquar-reduced, fvqa, squad, visual7w, cocoqa, visual-genome.")
+    ],
     output: Annotated[Path | None, Option("--output", "-o", help="By default, ./NAME.")] = None,
 ) -> None:
     """Fetch a benchmark from its official address. Its owners' terms apply."""
@@ -66,6 +81,8 @@ def describe(
     file: Annotated[Path | None, Option(help="What a source such as densecap reads.")] = None,
     captioner: Annotated[str | None, Option(help="A hub model or a model folder.")] = None,
     precision: Annotated[str, Option(help="auto, float32 or bfloat16.")] = "auto",
+    ray: Annotated[str | None, Option(help="Run on Ray: local, or a cluster's address.")] = None,
+    workers: Annotated[int, Option(help="How many of Ray's workers.")] = 2,
     allow_missing: Annotated[
         bool, Option("--allow-missing", help="Succeed despite broken pictures.")
     ] = False,
@@ -82,6 +99,8 @@ def describe(
         "profile": profile,
         "captioner": captioner,
         "precision": precision,
+        "ray": ray,
+        "workers": workers,
     }
     params = validate(DescribeParams, settings | ({"file": str(file)} if file else {}), "describe")
     check_writable(output, file)

@@ -23,6 +23,7 @@ from vqarc.core.images import Picture
 from vqarc.core.params import DescribeParams, Params, load_params, validate
 from vqarc.core.plugins import resolve
 from vqarc.core.tables import read_json
+from vqarc.core.watch import link_named_files
 from vqarc.describe import FILE_SOURCES, SOURCES
 from vqarc.describe.paragraphs import load_paragraphs
 from vqarc.evaluation.metrics import resample
@@ -89,6 +90,7 @@ def _reproduce(folder: Path, params: Params, reader: str) -> None:
     """Run the project's pipeline on other params. A shared cache restores what is unchanged."""
     folder.mkdir(parents=True, exist_ok=True)
     inputs = [params.dataset.path, params.dataset.images, params.describe.file, params.focus.file]
+    inputs += [params.pretrain.file, params.features.model or "", params.retrieve.encoder]
     inputs += [params.words.file, params.words.model, params.describe.detector]
     inputs += [params.describe.captioner or "", params.focus.captioner]
     for path in map(Path, ["stages", "plugins", "pipeline/vqarc", *sorted(filter(None, inputs))]):
@@ -99,6 +101,7 @@ def _reproduce(folder: Path, params: Params, reader: str) -> None:
     cache = f"    no_scm = true\n[cache]\n    dir = {Path('.dvc/cache').resolve()}\n"
     write_text(folder / ".dvc/config", project.DVC_CONFIG + cache)
     YAML().dump(params.model_dump(), folder / "params.yaml")
+    link_named_files(params, folder)
     environment = os.environ | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
         "PYTHONPATH": os.pathsep.join([str(Path.cwd()), os.environ.get("PYTHONPATH", "")]),

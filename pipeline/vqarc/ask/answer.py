@@ -73,6 +73,12 @@ def conclude(
     return Answer(None, 0.0, ranked, [])
 
 
+def without_evidence(reading: "Reading") -> Answer:
+    """The answer of a reader that looks at the picture itself, and so has no sentence to show."""
+    best, *others = (Alternative(text, round(p, 4)) for text, p in reading.answers.items())
+    return Answer(best.answer, best.confidence, others, [])
+
+
 def _where_seen(
     top: Sentence, answer: str, weighed: list[tuple[float, Sentence]]
 ) -> list[tuple[float, Sentence]]:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 
-from vqarc.ask.answer import Answer, conclude
+from vqarc.ask.answer import Answer, conclude, without_evidence
 from vqarc.ask.pretrained import PretrainedReader
 from vqarc.ask.trained import TrainedReader
 from vqarc.core.console import track
@@ -23,6 +24,7 @@ from vqarc.describe.focus import focus_on
 from vqarc.describe.sources import CaptionSource, unite
 from vqarc.knowledge.facts import read_facts
 from vqarc.knowledge.index import KnowledgeBase
+from vqarc.knowledge.retrieval import Retrieval
 from vqarc.knowledge.retriever import Retriever
 from vqarc.text.questions import question_fault
 from vqarc.text.select import select
@@ -68,8 +70,6 @@ class Answerer:
             describe |= changes | {"captioner": None}
         self._describe = validate(DescribeParams, describe, "the caption source")
         self._select = trained.select if trained else _PRETRAINED_SELECT
-        self._retrieve = trained.retrieve if trained else RetrieveParams()
-        self._retriever = trained.retriever if trained else Retriever()
         self._focus = bool(trained and trained.uses_focus) if focus is None else focus
 
         run_facts = trained.facts if trained else []
@@ -77,7 +77,11 @@ class Answerer:
         own_facts = [
             f._replace(fact_id=f"kb:{f.fact_id}") if f.fact_id in taken else f for f in own_facts
         ]
-        self._base = KnowledgeBase([*own_facts, *run_facts])
+        # The run's ranker has learnt to prefer its own facts, so the user's are ranked apart.
+        self._retrievals = [Retrieval(KnowledgeBase(own_facts), Retriever(), RetrieveParams())]
+        if trained and run_facts:
+            base = KnowledgeBase(run_facts)
+            self._retrievals.append(Retrieval.load(trained.retriever, base, trained.retrieve))
         self._paragraphs: dict[str, list[Sentence]] = {}  # by the picture's hash
 
     def describe(self, image: FilePath) -> list[Sentence]:
@@ -101,6 +105,8 @@ class Answerer:
             contexts |= self._contexts(Picture(Path(image)), by_image[image])
         cases = [(asked, contexts[asked.question_id]) for asked in questions]
         readings = self._reader.read(cases) if cases else []
+        if self._trained and not self._trained.reads_text:
+            return list(map(without_evidence, readings))
         return [
             conclude(asked.question, asked.choices, context, reading)
             for (asked, context), reading in zip(cases, readings, strict=True)
@@ -109,21 +115,29 @@ class Answerer:
     def _contexts(self, picture: Picture, questions: list[Asked]) -> dict[str, list[Sentence]]:
         paragraph, texts = self._paragraph(picture), [asked.question for asked in questions]
         focuses = focus_on(self._focus_captioner, picture, texts) if self._focus else None
-        seen = self._base.sightings(paragraph)
-        all_types = self._retriever.query_types(texts, self._retrieve.query_types)
         contexts = {}
-        for index, (asked, types) in enumerate(zip(questions, all_types, strict=True)):
-            ranked = self._retriever.rank(
-                self._base, asked.question, types, seen, self._retrieve.candidates
-            )
-            facts = [
-                self._base.facts[position].sentence(score) for position, score in ranked.items()
-            ]
+        for index, (asked, facts) in enumerate(
+            zip(questions, self._facts(questions, paragraph), strict=True)
+        ):
             focus = focuses[index].sentences if focuses else []
             contexts[asked.question_id] = select(
                 asked.question, paragraph, focus, facts, self._select
             )
         return contexts
+
+    def _facts(self, questions: list[Asked], paragraph: list[Sentence]) -> list[list[Sentence]]:
+        """For each question, the user's and the run's best facts in turn."""
+        found = [
+            [
+                [retrieval.base.facts[place].sentence(score) for place, score in one.facts.items()]
+                for one in retrieval.retrieve(questions, {questions[0].image: paragraph})
+            ]
+            for retrieval in self._retrievals
+        ]
+        return [
+            [fact for turn in zip_longest(*lists) for fact in turn if fact]
+            for lists in zip(*found, strict=True)
+        ]
 
     def _paragraph(self, picture: Picture) -> list[Sentence]:
         if picture.sha256 not in self._paragraphs:

@@ -9,7 +9,6 @@ from vqarc.core.folds import Asked
 from vqarc.core.params import DescribeParams, RetrieveParams, SelectParams, validate
 from vqarc.core.sentence import Sentence
 from vqarc.knowledge.facts import load_facts
-from vqarc.knowledge.retriever import Retriever
 from vqarc.readers.examples import load_examples
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reading
@@ -26,11 +25,16 @@ class TrainedReader:
         folder = _find(Path(run))
         self._model = load_model(folder)
         made_by = self._model.made_by
-        self.retriever = Retriever.load(folder / RETRIEVER)
+        self.retriever = folder / RETRIEVER
         self.facts = load_facts(folder / FACTS)
         self.retrieve = validate(RetrieveParams, made_by["retrieve"], str(folder))
         self.select = validate(SelectParams, made_by["select"], str(folder))
-        self.describe = _describe_params(made_by["describe"])
+        self.reads_text = self._model.reader.setup.params.head != "cnn"
+        self.describe = (
+            _describe_params(made_by["describe"])
+            if self.reads_text
+            else DescribeParams(source="none")
+        )
         focus = _find_key(made_by["focus"], "captioner")
         self.focus_captioner: str | None = focus["model"] if focus else None
         self.uses_focus = bool(made_by["focus"])

@@ -1,10 +1,9 @@
 """An ingested dataset and its folds, as the later stages see them."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-
-import pyarrow.compute as pc
 
 from vqarc.core import layout, schemas
 from vqarc.core.errors import UserError
@@ -34,25 +33,26 @@ def load_manifest(path: Path) -> ImageFiles:
 
 
 def load_splits(fold: int, project: Path = Path()) -> dict[str, str]:
-    rows = schemas.read(project / layout.SPLITS).filter(pc.field("fold") == fold).to_pydict()
-    if not rows["split"]:
+    rows = schemas.stream(project / layout.SPLITS, schemas.SPLITS.names)
+    splits = {name: sys.intern(split) for in_fold, name, split in rows if in_fold == fold}
+    if not splits:
         raise UserError(f"the dataset has no fold {fold}")
-    return dict(zip(rows["question_id"], rows["split"], strict=True))
+    return splits
 
 
 def load_questions(fold: int, project: Path = Path()) -> list[Asked]:
     splits = load_splits(fold, project)
-    rows = schemas.read_rows(project / layout.QUESTIONS)
+    rows = schemas.stream(project / layout.QUESTIONS, schemas.QUESTIONS.names)
     return [
-        Asked(**row, split=splits[row["question_id"]])
-        for row in rows
-        if row["question_id"] in splits
+        Asked(name, image, question, choices, splits[name])
+        for name, image, question, choices in rows
+        if name in splits
     ]
 
 
 def load_labels(path: Path, fold: int) -> dict[str, Label]:
-    table = schemas.read(path).filter(pc.field("fold") == fold).drop_columns("fold")
-    return {row.pop("question_id"): Label(**row) for row in table.to_pylist()}
+    rows = schemas.stream(path, schemas.LABELS.names)
+    return {name: Label(*label) for in_fold, name, *label in rows if in_fold == fold}
 
 
 def has_exact_answers(labels: Path) -> bool:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,6 +12,16 @@ from vqarc.core.hub import Pretrained
 
 def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def send(array: np.ndarray, target: torch.device) -> Tensor:
+    """From pinned memory a copy does not wait for the GPU, so the next batch is made meanwhile."""
+    tensor = torch.from_numpy(array)
+    return (tensor.pin_memory() if target.type == "cuda" else tensor).to(target, non_blocking=True)
+
+
+def has_onednn() -> bool:
+    return device().type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 
 
 def has_native_bfloat16() -> bool:
@@ -35,7 +46,7 @@ class Runner:
 
 def pack_linear_layers(model: torch.nn.Module) -> None:
     """For inference on an x86 CPU: lay weights out for oneDNN once, instead of at every call."""
-    if device().type != "cpu" or not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+    if not has_onednn():
         return
     for layer in model.modules():
         if isinstance(layer, torch.nn.Linear) and (

@@ -11,7 +11,7 @@ from vqarc.core.errors import UserError
 from vqarc.core.files import hash_file, hash_value
 
 # No pickles and no code: only these are ever downloaded.
-_MODEL_FILES = ["*.json", "*.txt", "*.jinja", "*.model", "*.safetensors"]
+MODEL_FILES = ["*.json", "*.txt", "*.jinja", "*.model", "*.safetensors"]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def find(name: str) -> Pretrained:
     folder = Path(name) if Path(name).is_dir() else _download(name)
     if not any(folder.glob("*.safetensors")):
         raise UserError(f"the model {name} has no weights in safetensors format")
-    files = sorted(path for pattern in _MODEL_FILES for path in folder.glob(pattern))
+    files = sorted(path for pattern in MODEL_FILES for path in folder.glob(pattern))
     return Pretrained(name, folder, hash_value({path.name: _hash(path) for path in files}))
 
 
@@ -60,7 +60,7 @@ def _download(name: str) -> Path:
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **{**options, "delay": 2, "leave": False})
 
-    fetch = partial(snapshot_download, name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*")
+    fetch = partial(snapshot_download, name, allow_patterns=MODEL_FILES, ignore_patterns="*/*")
     # Once a model is whole, the hub is not asked again: weights never change behind DVC's back.
     with suppress(OSError, ValueError):
         folder = Path(fetch(local_files_only=True))

@@ -6,7 +6,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import numpy as np
@@ -138,6 +138,7 @@ def match_names(wanted: Iterable[str], available: Iterable[str]) -> dict[str, st
     return matches | {name: real for name, real in guesses.items() if claims[real] == 1}
 
 
+@lru_cache(maxsize=1 << 18)
 def loose_name(name: str) -> tuple[str, ...]:
     """A name's parts, without letter case and the picture format."""
     path = PurePosixPath(name.casefold())

@@ -12,8 +12,11 @@ FACTS = INGESTED / "facts.parquet"
 DRAWN = INGESTED / "drawn.parquet"
 PARAGRAPHS = Path("data/describe/paragraphs.parquet")
 FOCUS = Path("data/focus/focus.parquet")
+FEATURES = Path("data/features/features.parquet")
 VECTORS = Path("data/vectors")
+PRETRAINED = Path("data/pretrained")
 REPORT = Path("report.html")
+TABLES = Path("tables.md")
 
 
 def retriever(fold: int) -> Path:
@@ -42,6 +45,10 @@ def model(reader: str, fold: int) -> Path:
 
 def curve(reader: str, fold: int) -> Path:
     return Path(f"data/curves/{reader}/fold{fold}.csv")
+
+
+def speed(reader: str, fold: int, stage: str) -> Path:
+    return Path(f"data/speed/{reader}/fold{fold}-{stage}.json")
 
 
 def predictions(reader: str, fold: int) -> Path:

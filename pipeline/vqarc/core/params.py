@@ -1,4 +1,8 @@
-"""What params.yaml may hold. docs/params.md explains each key."""
+"""What params.yaml may hold. docs/params.md explains each key.
+
+Model folders and projects outlive releases, so a new key's default here keeps the behaviour from
+before it existed. The shipped params.yaml turns it on.
+"""
 
 import difflib
 from pathlib import Path
@@ -25,6 +29,7 @@ from vqarc.readers import HEADS
 NO_FILE = "data/none"  # DVC needs every dependency to exist, so unused file params name this one
 SMALL_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 LARGE_CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
+MOST_WORDS_AT_ONCE = 5000  # attention grows with the square of this
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -36,6 +41,7 @@ def _not_a_switch(value: Any) -> Any:
 Count = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=1)]
 Natural = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Rate = Annotated[float, Field(gt=0, le=1)]
 Precision = Literal["auto", "float32", "bfloat16"]
 SomeSection = TypeVar("SomeSection", bound="Section")
 
@@ -63,6 +69,8 @@ class DatasetParams(Section):
     validation_share: Share = 0.1
     test_share: Share = 0.2
     subset: bool = False
+    swap_images: bool = False
+    plain_facts: bool = False
     seed: Natural = 0
 
 
@@ -70,11 +78,14 @@ class DescribeParams(Section):
     source: str = "dense"
     profile: Literal["fast", "best"] = "fast"
     file: str = NO_FILE
+    captions_only: bool = False
     detector: str = "facebook/detr-resnet-50"
     captioner: str | None = None
     precision: Precision = "auto"
     allow_missing: bool = False
     allow_changed: bool = False
+    ray: str | None = None
+    workers: Count = 2
 
     @property
     def sources(self) -> list[str]:
@@ -103,14 +114,20 @@ class FocusParams(Section):
         return self
 
 
+class FeatureParams(Section):
+    model: str | None = None
+
+
 class RetrieveParams(Section):
+    ranker: Literal["linear", "neural", "none"] = "linear"
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     query_types: Count = 3
     cross_fit_parts: Annotated[Count, Field(ge=2)] = 5
     candidates: Count = 50
 
 
 class SelectParams(Section):
-    max_words: Annotated[Count, Field(le=5000)] = 128
+    max_words: Annotated[Count, Field(le=100_000)] = 128
     max_facts: Natural = 6
     by_question: bool = True
 
@@ -123,22 +140,49 @@ class WordParams(Section):
 class ReaderParams(Section):
     head: Annotated[str, AfterValidator(lambda name: check_name(name, HEADS))] = "span"
     size: Literal["small", "paper"] = "small"
+    attention_heads: Literal[1, 2, 4, 8] | None = None
+    transformer: bool = False
+    pretrained: bool | Literal["auto"] = False
     word_match: bool = True
+    clues: bool = False
     use_mentions: bool = True
+    window: Annotated[Count, Field(le=MOST_WORDS_AT_ONCE)] | None = None
     max_answers: Count = 5000
     max_span: Count = 12
+    fusion: Literal["convolution", "concatenation", "no-image"] = "convolution"
+    tune_image_model: bool = False
+    shuffle_test_words: bool = False
     dropout: Share = 0.1
-    epochs: Count = 8
+    epochs: Natural = 8
     batch_size: Count = 32
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.002
+    optimizer: Literal["adamw", "sgd"] = "adamw"
+    learning_rate: Rate = 0.002
+    tuning_rate: Rate = 0.0001
     schedule: Literal["linear", "fvqa", "visual-genome"] = "linear"
     average_decay: Share = 0.99
+    processes: Count = 1
     seed: Natural = 0
+
+
+class PretrainParams(Section):
+    source: Literal["none", "squad", "file"] = "none"
+    file: str = NO_FILE
+    max_words: Annotated[Count, Field(le=MOST_WORDS_AT_ONCE)] = 128
+    reader: ReaderParams = ReaderParams()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.source != "none" and self.file == NO_FILE:
+            raise ValueError(f"the source {self.source} needs `file` to name what it reads")
+        if self.reader.head != "span":
+            raise ValueError("SQuAD's answers are spans, so reader.head should be span")
+        return self
 
 
 class EvaluateParams(Section):
     resamples: Annotated[Count, Field(ge=100, le=100_000)] = 1000
     seed: Natural = 0
+    wups: bool = False
 
 
 class ReportParams(Section):
@@ -150,9 +194,11 @@ class Params(Section):
     folds: Annotated[list[Natural], Field(min_length=1)]
     describe: DescribeParams
     focus: FocusParams
+    features: FeatureParams = FeatureParams()
     retrieve: RetrieveParams
     select: SelectParams
     words: WordParams
+    pretrain: PretrainParams = PretrainParams()
     readers: Annotated[
         dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")], ReaderParams],
         Field(min_length=1),
@@ -169,6 +215,23 @@ class Params(Section):
         if name in LOADERS and max(folds) >= (count := FOLD_COUNTS.get(name, 1)):
             raise ValueError(f"{name} has only the folds {list(range(count))}")
         return folds
+
+    @model_validator(mode="after")
+    def _check_readers(self) -> Self:
+        for name, reader in self.readers.items():
+            faults = {
+                "the cnn head needs features.model": reader.head == "cnn"
+                and not self.features.model,
+                "pretrained needs a pretrain.source": reader.pretrained is True
+                and self.pretrain.source == "none",
+                "transformer needs words.model, not words.file": reader.transformer
+                and self.words.file != NO_FILE,
+                f"select.max_words over {MOST_WORDS_AT_ONCE:,} needs a window": not reader.window
+                and self.select.max_words > MOST_WORDS_AT_ONCE,
+            }
+            if found := [fault for fault, holds in faults.items() if holds]:
+                raise ValueError(f"readers.{name}: {found[0]}")
+        return self
 
 
 def validate(section: type[SomeSection], values: object, origin: str) -> SomeSection:
@@ -200,6 +263,7 @@ def load_params(path: Path = Path("params.yaml")) -> Params:
         "describe.file": params.describe.file,
         "focus.file": params.focus.file,
         "words.file": params.words.file,
+        "pretrain.file": params.pretrain.file,
     }
     for key, file in named.items():
         if not (path.parent / file).exists():

@@ -15,12 +15,17 @@ def check_name(name: str, built_in: Mapping[str, str]) -> str:
     return name
 
 
-def resolve(name: str, built_in: Mapping[str, str]) -> Any:
-    """Import what a name stands for. A user's module may lie in plugins/ or the working folder."""
-    if name in built_in:
-        return pkgutil.resolve_name(built_in[name])
+def extend_path() -> None:
+    """A user's module may lie in plugins/ or the working folder."""
     folders = [str(Path("plugins").resolve()), str(Path.cwd())]
     sys.path += [folder for folder in folders if folder not in sys.path]
+
+
+def resolve(name: str, built_in: Mapping[str, str]) -> Any:
+    """Import what a name stands for."""
+    if name in built_in:
+        return pkgutil.resolve_name(built_in[name])
+    extend_path()
     try:
         return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:

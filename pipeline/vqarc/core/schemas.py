@@ -1,7 +1,9 @@
 """The Parquet tables that stages pass on: their schemas, and how they are read and written."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from vqarc.core.files import replacing
 
 FORMAT_VERSION = 1
 _METADATA_KEY = b"vqarc"
+_GROUP_ROWS = 32_768
 _TEXT, _INT, _FLOAT = pa.string(), pa.int32(), pa.float64()
 _TEXTS, _INTS, _FLOATS = pa.list_(_TEXT), pa.list_(_INT), pa.list_(_FLOAT)
 
@@ -54,6 +57,9 @@ PARAGRAPHS = _schema(
 )
 FOCUS = _schema(image=_TEXT, question=_TEXT, text=_TEXT, score=_FLOAT, answer=_TEXT, sha256=_TEXT)
 
+# features
+FEATURES = _schema(image=_TEXT, values=pa.list_(pa.float16()))
+
 # fit_retriever and retrieve
 QUERY_TYPES = _schema(question_id=_TEXT, query_types=_TEXTS, probabilities=_FLOATS)
 CANDIDATES = _schema(question_id=_TEXT, query_types=_TEXTS, fact_ids=_TEXTS, scores=_FLOATS)
@@ -65,37 +71,77 @@ CONTEXTS = _schema(question_id=_TEXT, sentences=_INTS)
 # tokenize. Texts list rows of WORDS; examples list rows of TEXTS.
 WORDS = _schema(word=_TEXT, form=_TEXT, vector_ids=_INTS, character_ids=_INTS)
 TEXTS = _schema(text=_TEXT, words=_INTS, starts=_INTS, ends=_INTS)
-EXAMPLES = _schema(question_id=_TEXT, question=_INT, sentences=_INTS, kinds=_INTS, choices=_INTS)
+EXAMPLES = _schema(
+    question_id=_TEXT,
+    image=_TEXT,
+    question=_INT,
+    sentences=_INTS,
+    kinds=pa.list_(pa.int8()),
+    scores=pa.list_(pa.float32()),
+    choices=_INTS,
+)
 
 # predict and baseline. `attention` has a weight for each sentence of the context.
 PREDICTIONS = _schema(question_id=_TEXT, answers=_TEXTS, probabilities=_FLOATS, attention=_FLOATS)
 
 
 def write(path: Path, table: pa.Table, made_by: Mapping[str, Any]) -> None:
-    """Write a table with its format version and a record of what made it."""
-    metadata = json.dumps({"format_version": FORMAT_VERSION, "made_by": made_by}, sort_keys=True)
-    with replacing(path) as scratch:
-        stamped = table.replace_schema_metadata({_METADATA_KEY: metadata})
-        pq.write_table(stamped, scratch, compression="zstd", write_page_checksum=True)
+    write_groups(path, table.schema, [table], made_by)
 
 
 def write_rows(
     path: Path, schema: pa.Schema, rows: Iterable[Mapping[str, Any]], made_by: Mapping[str, Any]
 ) -> None:
-    write(path, pa.Table.from_pylist(list(rows), schema), made_by)
+    write_groups(path, schema, in_groups(rows, schema), made_by)
 
 
-def read(path: Path) -> pa.Table:
+def write_groups(
+    path: Path, schema: pa.Schema, groups: Iterable[pa.Table], made_by: Mapping[str, Any]
+) -> None:
+    """Write a table, a group of rows at a time, with its format version and what made it."""
+    metadata = json.dumps({"format_version": FORMAT_VERSION, "made_by": made_by}, sort_keys=True)
+    stamped = schema.with_metadata({_METADATA_KEY: metadata})
+    with (
+        replacing(path) as scratch,
+        pq.ParquetWriter(scratch, stamped, compression="zstd", write_page_checksum=True) as writer,
+    ):
+        for group in groups:
+            writer.write_table(group)
+
+
+def in_groups(
+    rows: Iterable[Mapping[str, Any]], schema: pa.Schema, size: int = _GROUP_ROWS
+) -> Iterator[pa.Table]:
+    """Rows take ten times the room in Python, so only one group is ever held that way."""
+    remaining = iter(rows)
+    while group := list(islice(remaining, size)):
+        yield pa.Table.from_pylist(group, schema)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[pq.ParquetFile]:
     made_by(path)  # refuses a newer format
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return file.read()
+            yield file
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{path} is damaged: {error}") from error
 
 
+def read(path: Path) -> pa.Table:
+    with opened(path) as file:
+        return file.read()
+
+
 def read_rows(path: Path) -> list[dict[str, Any]]:
     return read(path).to_pylist()
+
+
+def stream(path: Path, columns: Sequence[str]) -> Iterator[tuple]:
+    """The values of some columns, row by row, without holding the table."""
+    with opened(path) as file:
+        for batch in file.iter_batches(_GROUP_ROWS, columns=columns):
+            yield from zip(*(batch[name].to_pylist() for name in columns), strict=True)
 
 
 def made_by(path: Path) -> dict[str, Any]:

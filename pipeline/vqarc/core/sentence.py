@@ -16,5 +16,8 @@ class Sentence:
     box: Box | None = None
     fact_id: str | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.text)  # strings remember their hash, and `select` asks millions of times
+
 
 Paragraphs = dict[str, list[Sentence]]  # by image name

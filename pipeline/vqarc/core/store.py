@@ -23,19 +23,22 @@ _elsewhere: ContextVar[Path | None] = ContextVar("store", default=None)
 
 
 @contextmanager
-def elsewhere(folder: Path) -> Iterator[None]:
+def elsewhere(other: Path) -> Iterator[None]:
     """Use another store for a while; an empty one shows what work really costs."""
-    before = _elsewhere.set(folder)
+    before = _elsewhere.set(other)
     try:
         yield
     finally:
         _elsewhere.reset(before)
 
 
+def folder() -> Path:
+    return Path(_elsewhere.get() or os.environ.get("VQARC_STORE") or user_cache_path("vqarc"))
+
+
 def _path(key: object) -> Path:
-    folder = _elsewhere.get() or os.environ.get("VQARC_STORE") or user_cache_path("vqarc")
     name = hash_value(key)
-    return Path(folder) / name[:2] / name[2:]
+    return folder() / name[:2] / name[2:]
 
 
 def load(key: object) -> bytes | None:

@@ -1,5 +1,6 @@
 """The one reader and writer of tables that people make: CSV, JSON Lines and Parquet."""
 
+import codecs
 import csv
 import io
 import json
@@ -11,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import ijson
 import pyarrow as pa
 
 from vqarc.core import schemas
@@ -106,6 +108,15 @@ def read_json(path: Path) -> Any:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise UserError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from None
+
+
+def read_json_items(path: Path) -> Iterator[Any]:
+    """The items of a JSON list one by one, for files too large to hold."""
+    with codecs.EncodedFile(path.open("rb"), "utf-8", "utf-8-sig") as file:
+        try:
+            yield from ijson.items(file, "item", use_float=True)
+        except (ijson.JSONError, UnicodeDecodeError) as error:
+            raise UserError(f"{path}: not JSON: {str(error).splitlines()[0]}") from None
 
 
 def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:

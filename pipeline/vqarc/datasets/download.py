@@ -17,16 +17,22 @@ MAX_UNPACKED_BYTES = 100 * 10**9
 _CHUNK = 1 << 20
 _DAQUAR = "http://datasets.d2.mpi-inf.mpg.de/mateusz14visual-turing/"
 _GENOME = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset/"
+_SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset/"
 ADDRESSES = {
     "daquar": [
         _DAQUAR + name
         for name in ("qa.894.raw.train.txt", "qa.894.raw.test.txt", "nyu_depth_images.tar")
+    ],
+    "daquar-reduced": [
+        _DAQUAR + name
+        for name in ("qa.37.raw.train.txt", "qa.37.raw.reduced.test.txt", "nyu_depth_images.tar")
     ],
     "fvqa": ["https://www.dropbox.com/s/iyz6l7jhbt6jb7q/new_dataset_release.zip?dl=1"],
     "visual7w": [
         "https://ai.stanford.edu/~yukez/papers/resources/dataset_v7w_telling.zip",
         "http://vision.stanford.edu/yukezhu/visual7w_images.zip",
     ],
+    "squad": [_SQUAD + "train-v1.1.json", _SQUAD + "dev-v1.1.json"],
     "cocoqa": ["http://www.cs.toronto.edu/~mren/imageqa/data/cocoqa/cocoqa-2015-05-17.zip"],
     "visual-genome": [
         _GENOME + "question_answers.json.zip",

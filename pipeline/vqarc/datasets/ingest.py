@@ -1,12 +1,13 @@
 """Loading a dataset, checking it, and writing it as tables."""
 
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
 from vqarc.core import schemas
 from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
-from vqarc.core.files import hash_file
+from vqarc.core.files import hash_file, hash_value
 from vqarc.core.images import Picture, list_images, match_names, why_unmatched
 from vqarc.core.params import DatasetParams
 from vqarc.core.plugins import resolve
@@ -29,12 +30,16 @@ def ingest(params: DatasetParams, folder: Path) -> None:
         complete_splits(questions, fold, by_written_name, params)
     for question in questions:
         question.image = real_names.get(question.image, question.image)
+    if params.swap_images:
+        _swap_images(questions, params.seed)
+    if params.plain_facts:
+        dataset.facts = [fact.plainly() for fact in dataset.facts]
 
     made_by = {
         "dataset": params.name,
         "folds": len(questions[0].splits),
         "exact_answers": dataset.exact_answers,
-        "comparable": dataset.comparable and len(questions) == asked,
+        "comparable": dataset.comparable and len(questions) == asked and not params.swap_images,
         "questions_left_out": asked - len(questions),
     }
     manifest = [
@@ -44,7 +49,7 @@ def ingest(params: DatasetParams, folder: Path) -> None:
         for name in sorted({question.image for question in questions})
     ]
     # Sorted choices cannot tell where the loader put the answer.
-    texts = [
+    texts = (
         {
             "question_id": q.id,
             "image": q.image,
@@ -52,22 +57,16 @@ def ingest(params: DatasetParams, folder: Path) -> None:
             "choices": sorted(set(q.choices)),
         }
         for q in questions
-    ]
-    labels = [
-        _label(question, fold, split)
-        for question in questions
-        for fold, split in enumerate(question.splits)
-        if split
-    ]
-    learnable = [label for label in labels if label["split"] != "test"]
-    held_out = [label for label in labels if label["split"] == "test"]
+    )
     drawn = {
         name: Paragraph(sentences, hashes[name], Picture(files[name]).size)
         for name, sentences in dataset.drawn_descriptions.items()
     }
     schemas.write_rows(folder / "images.parquet", schemas.IMAGES, manifest, {})
     schemas.write_rows(folder / "questions.parquet", schemas.QUESTIONS, texts, {})
-    schemas.write_rows(folder / "splits.parquet", schemas.SPLITS, labels, {})
+    schemas.write_rows(folder / "splits.parquet", schemas.SPLITS, _labels(questions), {})
+    learnable = _labels(questions, ("train", "validation"))
+    held_out = _labels(questions, ("test",))
     schemas.write_rows(folder / "labels.parquet", schemas.LABELS, learnable, made_by)
     schemas.write_rows(folder / "test_labels.parquet", schemas.LABELS, held_out, made_by)
     write_facts(folder / "facts.parquet", dataset.facts)
@@ -109,13 +108,28 @@ def _find_images(dataset: Dataset, params: DatasetParams) -> tuple[dict[str, str
     return real_names, {name: available[name] for name in sorted(set(real_names.values()))}
 
 
-def _label(question: Question, fold: int, split: str) -> dict[str, Any]:
-    return {
-        "fold": fold,
-        "question_id": question.id,
-        "split": split,
-        "answer": question.answer,
-        "type": question.type or question_word(question.text),
-        "fact_id": question.fact_id,
-        "query_type": question.query_type,
-    }
+def _swap_images(questions: list[Question], seed: int) -> None:
+    """A control: all of a picture's questions are asked about another picture instead."""
+    images = sorted({q.image for q in questions}, key=lambda image: hash_value([seed, image]))
+    following = dict(zip(images, [*images[1:], images[0]], strict=True))
+    for question in questions:
+        question.image = following[question.image]
+
+
+def _labels(
+    questions: list[Question], splits: Container[str] = ("train", "validation", "test")
+) -> Iterator[dict[str, Any]]:
+    return (
+        {
+            "fold": fold,
+            "question_id": question.id,
+            "split": split,
+            "answer": question.answer,
+            "type": question.type or question_word(question.text),
+            "fact_id": question.fact_id,
+            "query_type": question.query_type,
+        }
+        for question in questions
+        for fold, split in enumerate(question.splits)
+        if split and split in splits
+    )

@@ -57,7 +57,9 @@ def _check_leaks(
                 splits[identity[question.image]].add(question.splits[fold])
         return sorted(name for name, picture in identity.items() if len(splits[picture]) > 1)
 
-    if names := leaking({question.image: loose_name(question.image) for question in questions}):
+    # Without their files, a.jpg and a.png are taken for one picture.
+    images = {question.image for question in questions}
+    if names := leaking({name: name if name in hashes else loose_name(name) for name in images}):
         raise UserError(f"these pictures are in more than one split: {some_of(names)}")
     if names := leaking(hashes):
         problem = f"copies of one picture are in more than one split: {some_of(names)}"

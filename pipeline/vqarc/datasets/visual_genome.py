@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vqarc.core.files import hash_value
 from vqarc.core.params import DatasetParams
-from vqarc.core.tables import read_json
+from vqarc.core.tables import read_json_items
 from vqarc.datasets.records import Dataset, Question
 
 _IMAGES_IN_SPLIT = {"train": 54_039, "validation": 4_038, "test": 50_000}
@@ -12,19 +12,16 @@ _IMAGES_IN_SPLIT = {"train": 54_039, "validation": 4_038, "test": 50_000}
 
 def load(params: DatasetParams, scratch: Path) -> Dataset:
     """The paper's own random split is not public, so scores are never quite comparable."""
-    images = read_json(Path(params.path) / "question_answers.json")
-    images.sort(key=lambda image: hash_value([params.seed, image["id"]]))
-    splits = [split for split, count in _IMAGES_IN_SPLIT.items() for _ in range(count)]
-    return Dataset(
-        [
-            Question(
-                str(pair["qa_id"]),
-                f"{image['id']}.jpg",
-                pair["question"],
-                pair["answer"],
-                [splits[position * len(splits) // len(images)]],
-            )
-            for position, image in enumerate(images)
+    by_image = {
+        image["id"]: [
+            Question(str(pair["qa_id"]), f"{image['id']}.jpg", pair["question"], pair["answer"], [])
             for pair in image["qas"]
         ]
-    )
+        for image in read_json_items(Path(params.path) / "question_answers.json")
+    }
+    images = sorted(by_image, key=lambda image: hash_value([params.seed, image]))
+    splits = [split for split, count in _IMAGES_IN_SPLIT.items() for _ in range(count)]
+    for position, image in enumerate(images):
+        for question in by_image[image]:
+            question.splits.append(splits[position * len(splits) // len(images)])
+    return Dataset([question for image in images for question in by_image[image]])

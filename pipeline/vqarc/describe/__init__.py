@@ -8,5 +8,6 @@ SOURCES = {
     "visual-genome": "vqarc.describe.imported:VisualGenomeRegions",
     "coco": "vqarc.describe.imported:CocoCaptions",
     "densecap": "vqarc.describe.imported:DenseCapResults",
+    "none": "vqarc.describe.sources:Nothing",
 }
 FILE_SOURCES = {name for name, target in SOURCES.items() if ".imported:" in target}

@@ -1,9 +1,12 @@
 """Asking a SmolVLM-style model many short prompts about one picture."""
 
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -39,6 +42,9 @@ class Reply:
     finished: bool  # False if cut off at `max_tokens`
 
 
+Request = tuple[Picture, Sequence[Prompt]]
+
+
 @dataclass
 class _Branch:
     prompt_index: int
@@ -55,12 +61,35 @@ class Captioner:
 
     def reply(self, picture: Picture, prompts: Sequence[Prompt]) -> list[list[Reply]]:
         """Greedy replies to each prompt, likeliest first."""
-        if not prompts:
-            return []
+        return self.reply_many([(picture, prompts)])[0]
+
+    def reply_many(self, requests: Sequence[Request]) -> list[list[list[Reply]]]:
+        """The same for several pictures, which run together unless they are in the store."""
         # Rounding depends on which prompts run together, so they are remembered together.
-        key = ["reply", self.provenance, picture.sha256, [astuple(prompt) for prompt in prompts]]
-        stored = store.remember_json(key, lambda: self._generate(picture, prompts))
-        return [[Reply(*reply) for reply in replies] for replies in stored]
+        keys = [
+            ["reply", self.provenance, picture.sha256, [astuple(prompt) for prompt in prompts]]
+            if prompts
+            else None
+            for picture, prompts in requests
+        ]
+        stored = [store.load(key) if key else b"[]" for key in keys]
+        lacking = [index for index, entry in enumerate(stored) if entry is None]
+        generated = self._generate_within_memory([requests[index] for index in lacking])
+        for index, replies in zip(lacking, generated, strict=True):
+            stored[index] = entry = json.dumps(replies).encode()
+            store.save(keys[index], entry)
+        return [
+            [[Reply(*reply) for reply in replies] for replies in json.loads(entry or "")]
+            for entry in stored
+        ]
+
+    def _generate_within_memory(self, requests: Sequence[Request]) -> list[list[list[tuple]]]:
+        with suppress(torch.OutOfMemoryError):
+            return self._generate(requests) if requests else []
+        if not (half := len(requests) // 2):
+            raise UserError("the captioner does not fit in the GPU's memory: use a smaller one")
+        halves = (requests[:half], requests[half:])
+        return [replies for part in halves for replies in self._generate_within_memory(part)]
 
     @cached_property
     def _model(self) -> Any:
@@ -83,30 +112,35 @@ class Captioner:
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def _features(self, picture: Picture) -> Tensor:
-        """The vision encoder's output, a row for each cell of a square grid."""
-
-        def compute() -> bytes:
-            side = self._model.config.vision_config.image_size
-            square = picture.pixels.resize((side, side), Image.Resampling.LANCZOS)
-            pixels = torch.from_numpy(np.asarray(square) / 127.5 - 1).permute(2, 0, 1)[None]
+    def _features(self, pictures: Sequence[Picture]) -> Tensor:
+        """The vision encoder's output, (pictures, cells of a square grid, width)."""
+        keys = [["features", self.provenance, picture.sha256] for picture in pictures]
+        stored = list(map(store.load, keys))
+        if lacking := [index for index, entry in enumerate(stored) if entry is None]:
+            size = (self._model.config.vision_config.image_size,) * 2
+            squares = [pictures[i].pixels.resize(size, Image.Resampling.LANCZOS) for i in lacking]
+            pixels = torch.from_numpy(np.stack(list(map(np.asarray, squares))) / 127.5 - 1)
             patches = self._model.model.vision_model(
-                pixels.to(hardware.device(), self._runner.dtype)
+                pixels.permute(0, 3, 1, 2).to(hardware.device(), self._runner.dtype)
             )
-            features = self._model.model.connector(patches.last_hidden_state)[0]
-            return safetensors.torch.save({"features": features.cpu()})
-
-        stored = store.remember(["features", self.provenance, picture.sha256], compute)
-        return safetensors.torch.load(stored)["features"].to(hardware.device())
+            computed = self._model.model.connector(patches.last_hidden_state).cpu()
+            for index, features in zip(lacking, computed, strict=True):
+                stored[index] = entry = safetensors.torch.save({"features": features})
+                store.save(keys[index], entry)
+        loaded = [safetensors.torch.load(entry or b"")["features"] for entry in stored]
+        return torch.stack(loaded).to(hardware.device())
 
     @torch.inference_mode()
-    def _generate(self, picture: Picture, prompts: Sequence[Prompt]) -> list[list[tuple]]:
-        features = self._features(picture)
-        tree = TokenTree(self._model.model.text_model, features)
-        cells = range(-1, -1 - len(features), -1)
-        shown = tree.extend(ROOT, [*self._encode(_BEFORE_PICTURE), *cells])
-        texts = [_AFTER_PICTURE.format(prompt.question, prompt.start) for prompt in prompts]
-        ends = [tree.extend(shown, self._encode(text.rstrip())) for text in texts]
+    def _generate(self, requests: Sequence[Request]) -> list[list[list[tuple]]]:
+        features = self._features([picture for picture, _ in requests])
+        tree = TokenTree(self._model.model.text_model, features.flatten(0, 1))
+        cells = -1 - np.arange(features.shape[:2].numel()).reshape(features.shape[:2])
+        ends = []
+        for own_cells, (_, own) in zip(cells.tolist(), requests, strict=True):
+            shown = tree.extend(ROOT, [*self._encode(_BEFORE_PICTURE), *own_cells])
+            texts = [_AFTER_PICTURE.format(prompt.question, prompt.start) for prompt in own]
+            ends += [tree.extend(shown, self._encode(text.rstrip())) for text in texts]
+        prompts = [prompt for _, own in requests for prompt in own]
         branches = self._branch(tree, ends, prompts)
         self._grow(tree, branches, prompts)
 
@@ -114,7 +148,8 @@ class Captioner:
         for branch in branches:
             text = self._tokenizer.decode(branch.tokens).strip()
             replies[branch.prompt_index].append((text, branch.probability, branch.finished))
-        return replies
+        remaining = iter(replies)
+        return [list(islice(remaining, len(own))) for _, own in requests]
 
     def _branch(self, tree: TokenTree, ends: list[int], prompts: Sequence[Prompt]) -> list[_Branch]:
         """Open a branch for each likely first token."""

@@ -5,8 +5,10 @@ found, because asked about something absent, it invents an answer.
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from vqarc.core import hardware
 from vqarc.core.images import Picture
 from vqarc.core.params import DescribeParams
 from vqarc.core.sentence import Sentence
@@ -31,6 +33,7 @@ from vqarc.describe.wording import is_plural, thing_key
 from vqarc.text.words import mentions
 
 _MIN_DETECTION = 0.85
+_PICTURES_ON_A_GPU = 8
 _SURFACES = ("wall", "floor")
 _INDOORS = re.compile(r"(room|kitchen|office|library|store|shop|hall|hallway|house|home)\b")
 _BACKDROPS = (*_SURFACES, "ceiling", "sky", "ground", "person", "man", "woman")
@@ -41,6 +44,8 @@ class Dense:
         self._profile = prompts.PROFILES[params.profile]
         self._detector = Detector(params.detector, params.precision)
         self._captioner = Captioner(params.captioner or self._profile.captioner, params.precision)
+        # A CPU gains nothing from batches, and without them no paragraph depends on another.
+        self.pictures_at_once = _PICTURES_ON_A_GPU if hardware.device().type == "cuda" else 1
         self.provenance: dict[str, Any] = {
             "profile": params.profile,
             "detector": self._detector.provenance,
@@ -48,39 +53,66 @@ class Dense:
         }
 
     def describe(self, picture: Picture) -> list[Sentence]:
-        detections = self._detector.detect(picture, _MIN_DETECTION)
-        regions = self._region_prompts(detections)
-        naming = [*self._profile.survey, *([prompts.WHO] if prompts.ACTIONS[0] in regions else [])]
-        survey = self._ask(picture, [prompts.SCENE, prompts.PLACE, *regions, *naming])
-        detected = {thing_key(name) for name in by_name(detections)}
+        return self.describe_many([picture])[0]
+
+    def describe_many(self, pictures: Sequence[Picture]) -> list[list[Sentence]]:
+        looks = [
+            _Look(self._profile, self._detector.detect(picture, _MIN_DETECTION), picture.size)
+            for picture in pictures
+        ]
+        surveys = self._ask(pictures, [look.survey_prompts() for look in looks])
+        asked = [look.follow_up_prompts(s) for look, s in zip(looks, surveys, strict=True)]
+        follow_ups = self._ask(pictures, asked)
+        return [look.tell(replies) for look, replies in zip(looks, follow_ups, strict=True)]
+
+    def _ask(self, pictures: Sequence[Picture], asked: list[list[Prompt]]) -> list[Replies]:
+        replies = self._captioner.reply_many(list(zip(pictures, asked, strict=True)))
+        return [dict(zip(*pair, strict=True)) for pair in zip(asked, replies, strict=True)]
+
+
+class _Look:
+    """What is known of one picture, from its detections through both rounds of prompts."""
+
+    def __init__(
+        self, profile: prompts.Profile, detections: list[Detection], size: tuple[int, int]
+    ) -> None:
+        self._profile, self._detections, self._size = profile, detections, size
+        self._detected = {thing_key(name) for name in by_name(detections)}
+        self._regions = self._region_prompts(detections)
+        has_people = prompts.ACTIONS[0] in self._regions
+        self._naming = [*profile.survey, *([prompts.WHO] if has_people else [])]
+
+    def survey_prompts(self) -> list[Prompt]:
+        return [prompts.SCENE, prompts.PLACE, *self._regions, *self._naming]
+
+    def follow_up_prompts(self, survey: Replies) -> list[Prompt]:
         # Shown a close-up, the captioner gives its subject as the place.
-        subjects = detected | set(gather(survey.get(prompts.WHO, [])))
+        subjects = self._detected | set(gather(survey.get(prompts.WHO, [])))
         places = {
             k: place for k, place in gather(survey[prompts.PLACE]).items() if k not in subjects
         }
-        things = gather([reply for prompt in naming for reply in survey[prompt]])
+        things = gather([reply for prompt in self._naming for reply in survey[prompt]])
+        self._survey, self._places, self._things = survey, places, things
 
         anchors = _anchors(things, places)
-        relations = self._relation_prompts(anchors, _surfaces(things, places, survey))
-        colors = {name: _color_prompt(name) for name in anchors[: self._profile.colors]}
+        self._relations = self._relation_prompts(anchors, _surfaces(things, places, survey))
+        self._colors = {name: _color_prompt(name) for name in anchors[: self._profile.colors]}
         several = [name for name in anchors if is_plural(name)][: self._profile.counts]
-        counts = {name: prompts.one_word(f"How many {name} are there?", 1) for name in several}
-        follow_up = self._ask(picture, [*relations, *colors.values(), *counts.values()])
+        self._counts = {n: prompts.one_word(f"How many {n} are there?", 1) for n in several}
+        return [*self._relations, *self._colors.values(), *self._counts.values()]
 
+    def tell(self, follow_up: Replies) -> list[Sentence]:
         sentences = [
-            *tell_scene(survey, places, picture.size),
-            *tell_regions(survey, regions),
-            *tell_objects(detections, picture.size, lambda _: ""),
-            *tell_counts(follow_up, counts, detected),
+            *tell_scene(self._survey, self._places, self._size),
+            *tell_regions(self._survey, self._regions),
+            *tell_objects(self._detections, self._size, lambda _: ""),
+            *tell_counts(follow_up, self._counts, self._detected),
         ]
-        sentences += tell_colors(follow_up, colors, sentences)
-        sentences += tell_relations(follow_up, relations, set(places))
+        sentences += tell_colors(follow_up, self._colors, sentences)
+        sentences += tell_relations(follow_up, self._relations, set(self._places))
         told = " ".join(sentence.text for sentence in sentences)
-        untold = {key: thing for key, thing in things.items() if not mentions(told, key)}
-        return within_limit(sentences + tell_things(untold, survey, picture.size))
-
-    def _ask(self, picture: Picture, asked: list[Prompt]) -> Replies:
-        return dict(zip(asked, self._captioner.reply(picture, asked), strict=True))
+        untold = {key: thing for key, thing in self._things.items() if not mentions(told, key)}
+        return within_limit(sentences + tell_things(untold, self._survey, self._size))
 
     def _region_prompts(self, detections: list[Detection]) -> dict[Prompt, Detection]:
         largest = by_name(sorted(detections, key=lambda detection: -detection.area))

@@ -14,7 +14,7 @@ from vqarc.core.folds import ImageFiles
 from vqarc.core.images import BrokenImageError, Picture, image_name, match_names
 from vqarc.core.params import DescribeParams
 from vqarc.core.sentence import Sentence
-from vqarc.core.tables import read_json
+from vqarc.core.tables import read_json, read_json_items
 from vqarc.describe.paragraphs import Paragraph, parts, read_paragraphs
 
 _DENSECAP_LONG_SIDE = 720
@@ -119,7 +119,7 @@ class VisualGenomeRegions(ImportedSource):
                     if region["phrase"].strip()
                 ]
             )
-            for image in read_json(self._path)
+            for image in read_json_items(self._path)
         }
 
     def _match(self, images: ImageFiles, described: Collection[str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The paragraphs file: one row a sentence, in Parquet, JSON Lines or CSV."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,8 +29,9 @@ class Paragraph:
 def write_paragraphs(
     path: Path, paragraphs: Mapping[str, Paragraph], made_by: Mapping[str, Any]
 ) -> None:
-    rows = [row for image in sorted(paragraphs) for row in _rows(image, paragraphs[image])]
-    write_table(path, pa.Table.from_pylist(rows, schemas.PARAGRAPHS), made_by)
+    rows = (row for image in sorted(paragraphs) for row in _rows(image, paragraphs[image]))
+    groups = [schemas.PARAGRAPHS.empty_table(), *schemas.in_groups(rows, schemas.PARAGRAPHS)]
+    write_table(path, pa.concat_tables(groups), made_by)
 
 
 def _rows(image: str, paragraph: Paragraph) -> Iterator[dict[str, Any]]:
@@ -76,11 +78,12 @@ def read_paragraphs(path: Path) -> dict[str, Paragraph]:
 def load_paragraphs(path: Path) -> Paragraphs:
     """The describe stage's own output, which needs no checking."""
     paragraphs: Paragraphs = {}
-    columns = schemas.read(path).select(["image", "text", "kind", "score", *_CORNERS]).to_pydict()
-    for image, text, kind, score, x0, y0, x1, y1 in zip(*columns.values(), strict=True):
+    columns = ["image", "text", "kind", "score", *_CORNERS]
+    for image, text, kind, score, x0, y0, x1, y1 in schemas.stream(path, columns):
         sentences = paragraphs.setdefault(image, [])
         if text:
-            sentences.append(Sentence(text, kind, score, None if x0 is None else (x0, y0, x1, y1)))
+            box = None if x0 is None else (x0, y0, x1, y1)
+            sentences.append(Sentence(text, sys.intern(kind), score, box))
     return paragraphs
 
 

@@ -1,7 +1,9 @@
 """Running caption sources over a set of images."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from vqarc.core.console import say, track
@@ -16,9 +18,21 @@ from vqarc.describe.paragraphs import Paragraph
 
 
 class CaptionSource(Protocol):
-    """Made from the `describe` params. An optional `provenance` dict goes into its output."""
+    """Made from the `describe` params. An optional `provenance` dict goes into its output.
+
+    One with `pictures_at_once` first gets so many in `describe_many`, to store its model calls.
+    """
 
     def describe(self, picture: Picture) -> list[Sentence]: ...
+
+
+class Nothing:
+    """For readers that need no paragraph, such as the CNN."""
+
+    def __init__(self, params: DescribeParams) -> None: ...
+
+    def describe(self, picture: Picture) -> list[Sentence]:
+        return []
 
 
 @dataclass
@@ -46,13 +60,16 @@ def describe_images(images: ImageFiles, params: DescribeParams) -> Described:
         if name in FILE_SOURCES:
             paragraphs, failures = source.look_up(images)
         else:
-            paragraphs, failures = _run(name, source, images)
+            paragraphs, failures = _run(name, source, images, params)
         described.failures |= failures
         described.made_by[name] = getattr(source, "provenance", {})
         for image, paragraph in paragraphs.items():
             earlier = described.paragraphs.setdefault(image, paragraph)
             if earlier is not paragraph:
                 earlier.sentences = unite([earlier.sentences, paragraph.sentences])
+    if params.captions_only:
+        for paragraph in described.paragraphs.values():
+            paragraph.sentences = [s for s in paragraph.sentences if s.kind == "caption"]
     return described
 
 
@@ -66,22 +83,44 @@ def unite(paragraphs: Iterable[Iterable[Sentence]]) -> list[Sentence]:
 
 
 def _run(
-    name: str, source: CaptionSource, images: ImageFiles
+    name: str, source: CaptionSource, images: ImageFiles, params: DescribeParams
 ) -> tuple[dict[str, Paragraph], dict[str, str]]:
+    if isinstance(source, Nothing):
+        return {image: Paragraph() for image in images}, {}
     files = {image: file for image, file in images.items() if file}
     if len(files) < len(images):
         raise UserError(
             f"the source {name} needs the pictures: point dataset.images at them, or read"
             " paragraphs with the source file"
         )
-    paragraphs, failures = {}, {}
-    for image, file in track(files.items(), f"Describing with {name}"):
-        picture = Picture(file)
-        try:
-            sentences = list(source.describe(picture))
-            if not all(isinstance(sentence, Sentence) for sentence in sentences):
-                raise UserError(f"{name}'s describe should return a list of vqarc.Sentence")
-            paragraphs[image] = Paragraph(sentences, picture.sha256, picture.size)
-        except BrokenImageError as error:
-            failures[image] = str(error)
-    return paragraphs, failures
+    if params.ray:
+        from vqarc.describe.cluster import describe_on_ray
+
+        results = describe_on_ray(name, params, files)
+    else:
+        results = describe_files(source, files)
+    found = dict(track(results, f"Describing with {name}", len(files)))
+    paragraphs = {image: p for image in files if isinstance(p := found[image], Paragraph)}
+    return paragraphs, {image: str(found[image]) for image in files if image not in paragraphs}
+
+
+def describe_files(
+    source: CaptionSource, files: Mapping[str, Path]
+) -> Iterator[tuple[str, Paragraph | str]]:
+    """Each image with its paragraph or, if it is broken, the cause."""
+    names, size = list(files), getattr(source, "pictures_at_once", 1)
+    for start in range(0, len(names), size):
+        pictures = {image: Picture(files[image]) for image in names[start : start + size]}
+        if len(pictures) > 1:
+            # This fills the store. If it fails, going one by one shows which picture is at fault.
+            with suppress(BrokenImageError):
+                source.describe_many(list(pictures.values()))  # type: ignore[attr-defined]
+        for image, picture in pictures.items():
+            try:
+                sentences = list(source.describe(picture))
+                if not all(isinstance(sentence, Sentence) for sentence in sentences):
+                    name = type(source).__name__
+                    raise UserError(f"{name}'s describe should return a list of vqarc.Sentence")
+                yield image, Paragraph(sentences, picture.sha256, picture.size)
+            except BrokenImageError as error:
+                yield image, str(error)

@@ -1,5 +1,6 @@
 """The question-only baseline: what can be answered without looking at the picture."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
@@ -10,6 +11,7 @@ from vqarc.text.questions import question_word
 
 _STRENGTH = 5.0
 _MOST_CLASSES = 1000  # rarer answers are never its best guess, and each one costs time
+_MOST_QUESTIONS = 100_000  # fitting holds a number for each question and class
 
 
 def guess_answers(
@@ -19,6 +21,7 @@ def guess_answers(
     key: Callable[[str], str],
 ) -> list[dict[str, float]]:
     """Three guesses for each test question."""
+    training = training[:: math.ceil(len(training) / _MOST_QUESTIONS)]
     answers = [labels[asked.question_id].answer for asked in training]
     if all(asked.choices for asked in [*training, *test]):
         return _judge_choices(training, answers, test, key)

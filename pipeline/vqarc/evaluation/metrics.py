@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -13,7 +14,9 @@ from vqarc.core.params import EvaluateParams
 from vqarc.core.tables import write_table
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.statistics import interval, resampled_means
+from vqarc.evaluation.wups import NO_WORDNET, THRESHOLDS, Wups, load_wups
 from vqarc.text.choices import restrict
+from vqarc.text.questions import question_word
 from vqarc.text.words import answer_key, base_forms, exact_answer_key
 
 _FEWEST_IMAGES = 30
@@ -26,7 +29,7 @@ def grouped(outcomes: Sequence[Outcome], key: Callable[[Outcome], str]) -> dict[
     return dict(sorted(groups.items()))
 
 
-def percent(outcomes: Sequence[Outcome], holds: Callable[[Outcome], bool]) -> float:
+def percent(outcomes: Sequence[Outcome], holds: Callable[[Outcome], float]) -> float:
     folds = grouped(outcomes, lambda outcome: str(outcome.fold)).values()
     return round(100 * fmean(fmean(map(holds, fold)) for fold in folds), 2)
 
@@ -55,11 +58,21 @@ def _top(
     return scores
 
 
-def _scores(outcomes: Sequence[Outcome], params: EvaluateParams | None = None) -> dict[str, Any]:
+def _scores(
+    outcomes: Sequence[Outcome], params: EvaluateParams | None = None, wups: Wups | None = None
+) -> dict[str, Any]:
     """With `params`, intervals too."""
 
     def both(answers_of: Callable[[Outcome], list[str]]) -> dict[str, Any]:
-        return _top(outcomes, answers_of, 1, params) | _top(outcomes, answers_of, 3, params)
+        def similarity(threshold: float, outcome: Outcome) -> float:
+            assert wups
+            return wups.score([*answers_of(outcome), ""][0], outcome.label.answer, threshold)
+
+        scores = _top(outcomes, answers_of, 1, params) | _top(outcomes, answers_of, 3, params)
+        return scores | {
+            name: percent(outcomes, partial(similarity, threshold))
+            for name, threshold in (THRESHOLDS if wups else {}).items()
+        }
 
     scores = {"questions": len(outcomes), **both(lambda o: o.answers)}
     scores["question_only"] = both(lambda o: o.guesses)
@@ -79,14 +92,17 @@ def _captioner_is_right(outcome: Outcome) -> bool:
 
 
 def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]:
-    metrics = _scores(outcomes, params)
+    wups = load_wups() if params.wups else None
+    metrics = _scores(outcomes, params, wups)
+    if params.wups and not wups:
+        metrics["wups_left_out"] = NO_WORDNET
     if (images := len({outcome.asked.image for outcome in outcomes})) < _FEWEST_IMAGES:
         metrics["caution"] = (
             f"Too few test pictures ({images}) for these scores and intervals to mean much."
         )
     single = [outcome for outcome in outcomes if "," not in outcome.key(outcome.label.answer)]
     if outcomes[0].key is exact_answer_key and 0 < len(single) < len(outcomes):  # as in DAQUAR
-        metrics["single_word"] = _scores(single, params)
+        metrics["single_word"] = _scores(single, params, wups)
     metrics["errors"] = {
         "answer_not_in_context": percent(
             outcomes, lambda o: not o.right(o.answers[:1]) and not o.answer_in_context
@@ -97,10 +113,14 @@ def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]
     }
     if supported := [outcome for outcome in outcomes if outcome.label.fact_id]:
         metrics["retrieval"] = _retrieval(supported)
+        by_fact = grouped(supported, lambda outcome: "seen" if outcome.fact_was_seen else "unseen")
+        metrics["by_fact"] = {name: _scores(group) for name, group in by_fact.items()}
     if len(folds := grouped(outcomes, lambda outcome: str(outcome.fold))) > 1:
         metrics["by_fold"] = {fold: _scores(group) for fold, group in folds.items()}
     types = grouped(outcomes, lambda outcome: outcome.label.type)
     metrics["by_type"] = {name: _scores(group) for name, group in types.items()}
+    words = grouped(outcomes, lambda outcome: question_word(outcome.asked.question))
+    metrics["by_question_word"] = {word: _scores(group) for word, group in words.items()}
     return metrics
 
 

@@ -25,6 +25,7 @@ class Outcome:
     direct_answer: str | None  # the captioner's, where focus ran
     query_types: list[str]
     fact_ids: list[str]
+    fact_was_seen: bool = False  # whether a training or validation question rests on it too
 
     def right(self, answers: Sequence[str]) -> bool:
         return self.key(self.label.answer) in map(self.key, answers)
@@ -44,6 +45,9 @@ def load_outcomes(reader: str, folds: Sequence[int], project: Path = Path()) -> 
     outcomes = []
     for fold in folds:
         labels = load_labels(project / layout.TEST_LABELS, fold)
+        seen_facts = {
+            label.fact_id for label in load_labels(project / layout.LABELS, fold).values()
+        }
         contexts = load_contexts(project / layout.contexts(fold))
         predictions = by_question(layout.predictions(reader, fold))
         guesses, candidates = (
@@ -68,6 +72,7 @@ def load_outcomes(reader: str, folds: Sequence[int], project: Path = Path()) -> 
                         direct.get((asked.image, asked.question)),
                         retrieved.get("query_types", []),
                         retrieved.get("fact_ids", []),
+                        labels[name].fact_id in seen_facts,
                     )
                 )
     return outcomes

@@ -40,6 +40,12 @@ class Fact(NamedTuple):
     subject_alias: str = ""
     object_alias: str = ""
 
+    def plainly(self) -> "Fact":
+        """In its relation's one pattern, so that its wording says nothing of its source."""
+        if not self.relation:
+            return self
+        return self._replace(text=render(self.subject, self.relation, self.object))
+
     def sentence(self, score: float) -> Sentence:
         return Sentence(self.text, "fact", round(score, 4), fact_id=self.fact_id)
 

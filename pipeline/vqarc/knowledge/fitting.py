@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,8 +11,8 @@ from vqarc.core.folds import Asked, Label
 from vqarc.core.params import RetrieveParams
 from vqarc.core.sentence import Paragraphs
 from vqarc.knowledge.index import KnowledgeBase, Sighting
-from vqarc.knowledge.query_types import CONCEPT_KINDS, QueryType
-from vqarc.knowledge.retriever import QueryTypes, Retriever
+from vqarc.knowledge.query_types import CONCEPT_KINDS, QueryType, QueryTypes
+from vqarc.knowledge.retriever import ALL_TYPES, Retriever
 from vqarc.text.classifier import Classifier, terms_of
 from vqarc.text.words import content_stems, normalise
 
@@ -27,15 +28,8 @@ def fit_retriever(
     params: RetrieveParams,
 ) -> tuple[Retriever, dict[str, QueryTypes]]:
     """The retriever, and each training question's query types, predicted without seeing it."""
-    images = dict.fromkeys(asked.image for asked in training)
-    seen = {image: base.sightings(paragraphs.get(image, [])) for image in images}
-    supports = {}
-    for asked in training:
-        label = labels[asked.question_id]
-        if label.fact_id is None:
-            label = _infer_support(asked.question, label, base, seen[asked.image])
-        if label.query_type:
-            supports[asked.question_id] = label
+    seen = sightings_of(training, paragraphs, base)
+    supports = find_supports(training, labels, seen, base)
     supported = [asked for asked in training if asked.question_id in supports]
     if not supported:
         return Retriever(), {}
@@ -52,24 +46,48 @@ def fit_retriever(
     # reader trained on such clean contexts would be unprepared for test ones.
     part_of = {image: i % params.cross_fit_parts for i, image in enumerate(seen)}
     held_out: dict[str, QueryTypes] = {}
+    count = ALL_TYPES if params.ranker == "neural" else params.query_types
     for part in set(part_of.values()):
         inside = [asked for asked in training if part_of[asked.image] == part]
         others = fit_on([asked for asked in supported if part_of[asked.image] != part])
-        types = others.query_types([asked.question for asked in inside], params.query_types)
+        types = others.query_types([asked.question for asked in inside], count)
         held_out |= {asked.question_id: found for asked, found in zip(inside, types, strict=True)}
 
     retriever = fit_on(supported)
     positions = {fact.fact_id: position for position, fact in enumerate(base.facts)}
     lists = []
     for asked in supported:
-        links, features = retriever.candidates(
-            base, asked.question, held_out[asked.question_id], seen[asked.image]
-        )
+        top = dict(islice(held_out[asked.question_id].items(), params.query_types))
+        links, features = retriever.candidates(base, asked.question, top, seen[asked.image])
         right = links // 2 == positions[str(supports[asked.question_id].fact_id)]
         if right.any():
             lists.append((features, right))
     retriever.weights = _fit_ranker(lists, retriever.weights)
     return retriever, held_out
+
+
+def sightings_of(
+    questions: Sequence[Asked], paragraphs: Paragraphs, base: KnowledgeBase
+) -> dict[str, dict[str, Sighting]]:
+    images = dict.fromkeys(asked.image for asked in questions)
+    return {image: base.sightings(paragraphs.get(image, [])) for image in images}
+
+
+def find_supports(
+    training: Sequence[Asked],
+    labels: Mapping[str, Label],
+    seen: Mapping[str, Mapping[str, Sighting]],
+    base: KnowledgeBase,
+) -> dict[str, Label]:
+    """The labels of the questions that rest on a fact."""
+    supports = {}
+    for asked in training:
+        label = labels[asked.question_id]
+        if label.fact_id is None:
+            label = _infer_support(asked.question, label, base, seen[asked.image])
+        if label.query_type:
+            supports[asked.question_id] = label
+    return supports
 
 
 def _infer_support(

@@ -64,7 +64,8 @@ class KnowledgeBase:
         starts = np.cumsum([0, *map(len, far_ends)])
         shape = (len(far_ends), len(self._columns))
         self._far_ends = csr_array((self._weights[columns], columns, starts), shape)
-        self._far_end_weights = self._far_ends.sum(axis=1)
+        self._ones = np.ones(len(self._columns))
+        self._far_end_weights = self._far_ends @ self._ones
 
     def _add_columns(self, text: str) -> list[int]:
         stems = sorted({stem(form) for form in base_forms(text)} - {""})
@@ -91,9 +92,9 @@ class KnowledgeBase:
     def overlap(self, links: np.ndarray, stems: set[str]) -> tuple[np.ndarray, np.ndarray]:
         """How much of each link's far end the words cover, and how much of the words it covers."""
         columns = sorted(self._columns[word] for word in stems if word in self._columns)
-        present = np.zeros(len(self._columns))
-        present[columns] = 1
-        shared = self._far_ends[links] @ present
+        ends = self._far_ends[links]  # so the work does not grow with the vocabulary
+        ends.data = ends.data * np.isin(ends.indices, columns, kind="sort")
+        shared = ends @ self._ones
         return (
             shared / np.maximum(self._far_end_weights[links], 1e-9),
             shared / max(self._weights[columns].sum(), 1e-9),

@@ -1,8 +1,10 @@
 """What a question wants from the knowledge base."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 CONCEPT_KINDS = ("object", "scene", "action")
+QueryTypes = Mapping[str, float]  # the likeliest types, with their probabilities
 
 
 class QueryType(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from vqarc.core.files import write_json
 from vqarc.knowledge.facts import relation_key
 from vqarc.knowledge.index import KnowledgeBase, Sighting
-from vqarc.knowledge.query_types import QueryType
+from vqarc.knowledge.query_types import QueryType, QueryTypes
 from vqarc.text.classifier import Classifier, terms_of
 from vqarc.text.words import content_stems
 
@@ -34,8 +35,7 @@ FEATURES = {
     "kb answer: question covered by the far end": 3.0,
 }
 _UNKNOWN_RELATION = (0.15, 0.15)  # stands in for the chances of an image and a kb answer
-
-QueryTypes = Mapping[str, float]  # the likeliest types, with their probabilities
+ALL_TYPES = 200  # as a count of query types
 
 
 @dataclass
@@ -111,14 +111,21 @@ class Retriever:
     ) -> dict[int, float]:
         """The best facts' positions in the knowledge base, with their probabilities."""
         links, features = self.candidates(base, question, types, seen)
-        if not len(links):
-            return {}
-        scores = features @ self.weights
-        chances = np.exp(scores - scores.max())
-        facts, position = np.unique(links // 2, return_inverse=True)
-        chances = np.bincount(position, chances) / chances.sum()
-        best = np.argsort(-chances, kind="stable")[:count]
-        return dict(zip(facts[best].tolist(), chances[best].tolist(), strict=True))
+        return likeliest_facts(links, features @ self.weights, count)
+
+    def unranked(
+        self,
+        base: KnowledgeBase,
+        question: str,
+        types: QueryTypes,
+        seen: Mapping[str, Sighting],
+        count: int,
+    ) -> dict[int, float]:
+        """The candidates in an arbitrary order, all equally likely."""
+        links, _ = self.candidates(base, question, types, seen)
+        chance = np.random.default_rng(zlib.crc32(question.encode()))
+        facts = chance.permutation(np.unique(links // 2))[:count].tolist()
+        return dict.fromkeys(facts, 1 / max(len(facts), 1))
 
     def save(self, folder: Path) -> None:
         write_json(folder / "ranker.json", dict(zip(FEATURES, self.weights.tolist(), strict=True)))
@@ -130,3 +137,13 @@ class Retriever:
         weights = json.loads((folder / "ranker.json").read_bytes())
         classifier = Classifier.load(folder) if (folder / "classifier.json").exists() else None
         return cls(classifier, np.array([weights[name] for name in FEATURES]))
+
+
+def likeliest_facts(links: np.ndarray, scores: np.ndarray, count: int) -> dict[int, float]:
+    if not len(links):
+        return {}
+    chances = np.exp(scores - scores.max())
+    facts, position = np.unique(links // 2, return_inverse=True)
+    chances = np.bincount(position, chances) / chances.sum()
+    best = np.argsort(-chances, kind="stable")[:count]
+    return dict(zip(facts[best].tolist(), chances[best].tolist(), strict=True))

@@ -3,3 +3,4 @@ dataset: {name: daquar, images: data/input/nyu_depth_images}
 describe: {source: file, file: data/published/daquar, allow_changed: true}
 readers:
   open-ended: {head: open-ended, dropout: 0.2}
+evaluate: {wups: true}

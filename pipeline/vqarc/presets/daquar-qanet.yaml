@@ -1,5 +1,3 @@
-# DAQUAR-All, described by the detector alone.
-dataset: {name: daquar, images: data/input/nyu_depth_images}
-describe: {source: objects}
-readers:
-  open-ended: {head: open-ended, dropout: 0.2}
+# DAQUAR-All with the published paragraphs and focus sentences. It needs no pictures.
+base: [daquar-dense]
+focus: {source: file, file: data/published/daquar}

@@ -1,5 +1,3 @@
 # DAQUAR-Reduced, described by the detector alone.
-dataset: {name: daquar-reduced, images: data/input/nyu_depth_images}
-describe: {source: objects}
-readers:
-  open-ended: {head: open-ended, dropout: 0.2}
+base: [daquar-objects]
+dataset: {name: daquar-reduced}

@@ -1,6 +1,3 @@
 # visual7w-qanet with the published focus sentences.
-dataset: {name: visual7w, images: data/input/images}
-describe: {source: file, file: data/published/visual7w, allow_changed: true}
+base: [visual7w-qanet]
 focus: {source: file, file: data/published/visual7w}
-readers:
-  multiple-choice: {head: multiple-choice}

@@ -6,11 +6,16 @@ attention, so a result never depends on what else is in the batch.
 """
 
 import math
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from vqarc.core.hardware import send
+from vqarc.readers.layers import Linear, drop
 
 _DEEPEST_LAYER_DROP = 0.1  # stochastic depth
 
@@ -35,7 +40,7 @@ class SeparableConvolution(nn.Module):
         self.depthwise = nn.Conv2d(
             width, width, (1, kernel), padding=(0, kernel // 2), groups=width, bias=False
         )
-        self.pointwise = nn.Linear(width, width)
+        self.pointwise = Linear(width, width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         image = (x * mask[..., None]).unsqueeze(1).permute(0, 3, 1, 2)  # (batch, width, 1, length)
@@ -46,8 +51,8 @@ class SelfAttention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.query_key_value = nn.Linear(width, 3 * width)
-        self.output = nn.Linear(width, width)
+        self.query_key_value = Linear(width, 3 * width)
+        self.output = Linear(width, width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         split = self.query_key_value(x).unflatten(-1, (3, self.heads, -1))
@@ -59,8 +64,8 @@ class SelfAttention(nn.Module):
 class FeedForward(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.hidden = nn.Linear(width, width)
-        self.output = nn.Linear(width, width)
+        self.hidden = Linear(width, width)
+        self.output = Linear(width, width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         return self.output(self.hidden(x).relu())
@@ -72,6 +77,7 @@ class Encoder(nn.Module):
     ) -> None:
         super().__init__()
         self.dropout = dropout
+        self.compiled = False
         self.block_layers = convolutions + 2
         self.layers = nn.ModuleList()
         for _ in range(blocks):
@@ -80,17 +86,40 @@ class Encoder(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in self.layers)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        positions = position_encoding(x)
-        regularised = self.training and self.dropout > 0
-        for depth, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=True)):
-            if depth % self.block_layers == 0:
-                x = x + positions
-            survival = (
-                1 - _DEEPEST_LAYER_DROP * (depth + 1) / len(self.layers) if regularised else 1
-            )
-            if survival == 1 or torch.rand(()) < survival:
-                change = layer(norm(x), mask)
-                if depth % 2:  # as in QANet, every second layer
-                    change = functional.dropout(change, self.dropout, self.training)
-                x = torch.add(x, change, alpha=1 / survival)
+        positions, depth = position_encoding(x), len(self.layers)
+        dropout = self.dropout if self.training else 0.0
+        scales = torch.ones(depth)
+        if dropout:
+            survival = 1 - _DEEPEST_LAYER_DROP * torch.arange(1, depth + 1) / depth
+            scales = (torch.rand(depth) < survival) / survival
+        # Compiled code cannot branch on a scale, so it multiplies a dropped layer by zero.
+        run = _compiled_block() if self.compiled else _block
+        factors = send(scales.numpy(), x.device).unbind() if self.compiled else scales.tolist()
+        steps = list(zip(self.norms, self.layers, factors, strict=True))
+        for first in range(0, depth, self.block_layers):
+            x = run(x + positions, mask, steps[first : first + self.block_layers], dropout)
         return x
+
+
+def _block(
+    x: Tensor, mask: Tensor, steps: list[tuple[nn.Module, nn.Module, Any]], dropout: float
+) -> Tensor:
+    for index, (norm, layer, scale) in enumerate(steps):
+        if isinstance(scale, Tensor) or scale:
+            change = layer(norm(x), mask)
+            if index % 2:  # as in QANet, every second layer
+                change = drop(change, dropout)
+            x = x + change * scale if isinstance(scale, Tensor) else x.add(change, alpha=scale)
+    return x
+
+
+@cache
+def _compiled_block() -> Callable[..., Tensor]:
+    """One graph serves every block of a shape, so compiling takes a block's time, not a model's."""
+    return torch.compile(_block, dynamic=True)
+
+
+def compile_encoders(reader: nn.Module) -> None:
+    for module in reader.modules():
+        if isinstance(module, Encoder):
+            module.compiled = True

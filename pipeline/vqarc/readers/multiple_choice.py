@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vqarc.core.errors import UserError
+from vqarc.core.hardware import send
+from vqarc.readers.batches import stack
 from vqarc.readers.examples import Example
 from vqarc.readers.qanet import Encoded, QANet
 from vqarc.readers.reader import Reader, Reading, Setup
@@ -18,7 +20,7 @@ _WRONG_PER_RIGHT = 2
 class MultipleChoiceReader(Reader):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.qanet = QANet(setup.params, setup.vectors)
+        self.qanet = QANet(setup)
         width = self.qanet.width
         self.in_choice = nn.Parameter(torch.randn(width))  # marks a choice's words in the context
         self.judge = nn.Sequential(
@@ -32,18 +34,21 @@ class MultipleChoiceReader(Reader):
         if lacking := [example for example in examples if not example.choices]:
             raise UserError(f"this reader needs choices, and {lacking[0].question_text!r} has none")
         passages = [
-            e.choices[i] for e, chosen in zip(examples, picked, strict=True) for i in chosen
+            [example.choices[index] for index in chosen]
+            for example, chosen in zip(examples, picked, strict=True)
         ]
         context, question, choices = self.qanet.encode(examples, passages)
-        owners = torch.tensor([row for row, chosen in enumerate(picked) for _ in chosen])
+        device = self.qanet.device
+        owners = send(np.repeat(np.arange(len(examples)), list(map(len, passages))), device)
         with_question, _ = self._branch(context, question)
         repeated = context[owners]
         if self.setup.params.word_match:
-            matches = np.zeros(repeated.mask.shape, np.float32)
-            for row, owner, choice in zip(matches, owners.tolist(), passages, strict=True):
-                example = examples[owner]
-                row[: example.length] = example.shared_with(choice)
-            marks = torch.from_numpy(matches).to(repeated.mask.device)[..., None] * self.in_choice
+            matches = [
+                example.shared_with(choice)
+                for example, own in zip(examples, passages, strict=True)
+                for choice in own
+            ]
+            marks = stack(matches, np.float32, device)[..., None] * self.in_choice
             repeated.states = repeated.states + marks
         with_choice, attention = self._branch(repeated, choices)
         scores = self.judge(torch.cat([with_question[owners], with_choice], dim=-1))
@@ -65,7 +70,7 @@ class MultipleChoiceReader(Reader):
             targets += [1.0] * len(right) + [0.0] * len(wrong)
         scores, _ = self(examples, picked)
         return functional.binary_cross_entropy_with_logits(
-            scores, torch.tensor(targets, device=scores.device), reduction="sum"
+            scores, send(np.array(targets, np.float32), scores.device), reduction="sum"
         )
 
     def read(self, examples: Sequence[Example], count: int) -> list[Reading]:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from vqarc.core.hardware import send
 from vqarc.readers.examples import Example
 from vqarc.readers.qanet import QANet
 from vqarc.readers.reader import Reader, Reading, Setup
@@ -22,7 +23,7 @@ class OpenEndedReader(Reader):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.qanet = QANet(setup.params, setup.vectors)
+        self.qanet = QANet(setup)
         self.classes = nn.Linear(3 * self.qanet.width, len(setup.answers))
         self.mention = nn.Linear(3 * self.qanet.width, 1)
         self._class_of = {setup.answer_key(answer): i for i, answer in enumerate(setup.answers)}
@@ -57,8 +58,9 @@ class OpenEndedReader(Reader):
         mentions = [self._mentions(example) for example in examples]
         rows = np.repeat(np.arange(len(examples)), [len(found) for found in mentions])
         positions, classes = np.concatenate(mentions).T
-        places = torch.from_numpy(rows * scores.shape[1] + classes).to(scores.device)
-        scores = scores.flatten().index_add(0, places, as_mention[rows, positions]).view_as(scores)
+        places = send(rows * scores.shape[1] + classes, scores.device)
+        bonuses = as_mention.flatten()[send(rows * as_mention.shape[1] + positions, scores.device)]
+        scores = scores.flatten().index_add(0, places, bonuses).view_as(scores)
         return scores, attention, as_mention
 
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
@@ -66,7 +68,7 @@ class OpenEndedReader(Reader):
         classes = [
             self._class_of.get(self.setup.answer_key(answer), _NO_CLASS) for answer in answers
         ]
-        targets = torch.tensor(classes, device=scores.device)
+        targets = send(np.array(classes), scores.device)
         return functional.cross_entropy(scores, targets, ignore_index=_NO_CLASS, reduction="sum")
 
     def read(self, examples: Sequence[Example], count: int) -> list[Reading]:

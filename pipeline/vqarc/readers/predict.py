@@ -1,7 +1,9 @@
 """Running a reader over examples. The stages and `vqarc ask` both answer through here."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from itertools import chain
 from typing import TypeVar
 
 import torch
@@ -10,29 +12,37 @@ from vqarc.core import hardware
 from vqarc.core.console import track
 from vqarc.core.errors import UserError
 from vqarc.readers.batches import by_length
+from vqarc.readers.encoder import compile_encoders
 from vqarc.readers.examples import Example
+from vqarc.readers.qanet import SIZES
 from vqarc.readers.reader import Reader, Reading
+from vqarc.readers.windows import merge
 from vqarc.text.choices import restrict
 
 ANSWERS_KEPT = 5
 _ANSWERS_TO_MATCH_CHOICES = 1000
+_SORTED_AT_ONCE = 2048  # examples
+_VALUES_IN_CPU_CACHE = 260_000  # in one layer's output
+_WORDS_THAT_EARN_A_COMPILE = 200_000_000  # an estimate: about two minutes of eager work on a GPU
 Result = TypeVar("Result")
 
 
-def mixed_precision() -> AbstractContextManager:
-    """Half precision on a GPU; on a CPU, nothing changes."""
-    if not torch.cuda.is_available():
-        return torch.autocast("cpu", enabled=False)
-    return torch.autocast(
-        "cuda", torch.bfloat16 if hardware.has_native_bfloat16() else torch.float16
-    )
+def mixed_precision(reader: Reader) -> AbstractContextManager:
+    """Half precision on a GPU. On a CPU, only a transformer is wide enough to gain from it."""
+    native = hardware.has_native_bfloat16()
+    if torch.cuda.is_available():
+        return torch.autocast("cuda", torch.bfloat16 if native else torch.float16)
+    return torch.autocast("cpu", torch.bfloat16, native and reader.setup.params.transformer)
 
 
 def within_memory(
-    batch: Sequence[Example], run: Callable[[list[Sequence[Example]]], Result]
+    reader: Reader, batch: Sequence[Example], run: Callable[[list[Sequence[Example]]], Result]
 ) -> Result:
     """Call `run` on the batch cut into pieces, smaller ones each time the GPU's memory runs out."""
     size = len(batch)
+    if not torch.cuda.is_available():
+        values = sum(example.length for example in batch) * SIZES[reader.setup.params.size].width
+        size = math.ceil(size / max(round(values / _VALUES_IN_CPU_CACHE), 1))
     while size:
         try:
             return run([batch[start : start + size] for start in range(0, len(batch), size)])
@@ -41,21 +51,39 @@ def within_memory(
     raise UserError("one example does not fit in the GPU's memory: lower select.max_words")
 
 
+def compile_if_it_pays(reader: Reader, examples: Sequence[Example], passes: int) -> None:
+    words = passes * len(examples) * (examples[0].length if examples else 0)
+    if torch.cuda.is_available() and words > _WORDS_THAT_EARN_A_COMPILE:
+        compile_encoders(reader)
+
+
 def predict(reader: Reader, examples: Sequence[Example]) -> list[Reading]:
+    compile_if_it_pays(reader, examples, passes=1)
+    reader.eval()
+    starts = range(0, len(examples), _SORTED_AT_ONCE)
+    with torch.inference_mode(), mixed_precision(reader):
+        return [
+            reading
+            for start in (track(starts, "Reading") if len(starts) > 1 else starts)
+            for reading in _read(reader, list(examples[start : start + _SORTED_AT_ONCE]))
+        ]
+
+
+def _read(reader: Reader, examples: list[Example]) -> list[Reading]:
     def read(pieces: list[Sequence[Example]]) -> list[Reading]:
         has_choices = any(example.choice_texts for piece in pieces for example in piece)
         count = _ANSWERS_TO_MATCH_CHOICES if has_choices else ANSWERS_KEPT
         return [reading for piece in pieces for reading in reader.read(piece, count)]
 
-    reader.eval()
-    readings: dict[Example, Reading] = {}
-    batches = by_length(examples, 256 if torch.cuda.is_available() else 32)
-    with torch.inference_mode(), mixed_precision():
-        for batch in track(batches, "Reading") if len(batches) > 50 else batches:
-            readings.update(zip(batch, within_memory(batch, read), strict=True))
-    for example, reading in readings.items():
+    size = reader.setup.params.window
+    windows = [example.windows(size) if size else [example] for example in examples]
+    found: dict[Example, Reading] = {}
+    for batch in by_length(chain(*windows), 256 if torch.cuda.is_available() else 32):
+        found.update(zip(batch, within_memory(reader, batch, read), strict=True))
+    readings = [merge([found[window] for window in own], reader.setup) for own in windows]
+    for example, reading in zip(examples, readings, strict=True):
         if example.choice_texts:
             reading.answers = restrict(reading.answers, example.choice_texts, example.question_text)
         else:
             reading.answers = dict(list(reading.answers.items())[:ANSWERS_KEPT])
-    return [readings[example] for example in examples]
+    return readings

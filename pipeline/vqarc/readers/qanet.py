@@ -14,10 +14,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vqarc.core.params import ReaderParams
-from vqarc.readers.batches import Distinct, pad
+from vqarc.readers.batches import Distinct, pad, stack
 from vqarc.readers.encoder import Encoder
-from vqarc.readers.examples import FLAGS, Example, Passage
+from vqarc.readers.examples import CLUES, FLAGS, Example, Passage
+from vqarc.readers.layers import Dropout, Linear
+from vqarc.readers.reader import Setup
+from vqarc.readers.transformer import TransformerEmbedding
 from vqarc.text.tokenize import CHARACTERS
 
 MASKED = -1e4  # no chance after a softmax, yet finite in half precision
@@ -57,9 +59,9 @@ class WordEmbedding(nn.Module):
         self.characters = nn.Embedding(CHARACTERS, size.character_width, padding_idx=0)
         self.spelling = nn.Conv1d(size.character_width, size.character_filters, 5)
         joined = vectors.shape[1] + size.character_filters
-        self.highways = nn.ModuleList(nn.Linear(joined, 2 * joined) for _ in range(2))
-        self.projection = nn.Linear(joined, size.width)
-        self.dropout = nn.Dropout(dropout)
+        self.highways = nn.ModuleList(Linear(joined, 2 * joined) for _ in range(2))
+        self.projection = Linear(joined, size.width)
+        self.dropout = Dropout(dropout)
 
     def forward(self, words: Distinct) -> Tensor:
         meaning = functional.embedding_bag(words.vector_ids, self.vectors, words.vector_offsets)
@@ -90,37 +92,56 @@ class ContextQueryAttention(nn.Module):
 
 
 class QANet(nn.Module):
-    def __init__(self, params: ReaderParams, vectors: np.ndarray) -> None:
+    def __init__(self, setup: Setup) -> None:
         super().__init__()
-        size = SIZES[params.size]
-        width, dropout = size.width, params.dropout
+        params, size = setup.params, SIZES[setup.params.size]
+        width, dropout, heads = size.width, params.dropout, params.attention_heads or size.heads
         self.width = width
-        self.embedding = WordEmbedding(vectors, size, dropout)
+        self.embedding = (
+            TransformerEmbedding(setup.vector_model, width)
+            if params.transformer
+            else WordEmbedding(setup.vectors, size, dropout)
+        )
+        self.clues = nn.Linear(len(CLUES), width, bias=False) if params.clues else None
+        if self.clues:
+            nn.init.normal_(self.clues.weight, std=0.7)
         self.flags = nn.Linear(len(FLAGS) if params.word_match else 1, width, bias=False)
         nn.init.normal_(self.flags.weight, std=0.7)
-        self.embedding_encoder = Encoder(
-            1, size.embedding_convolutions, 7, width, size.heads, dropout
-        )
+        self.embedding_encoder = Encoder(1, size.embedding_convolutions, 7, width, heads, dropout)
         self.embedding_norm = nn.LayerNorm(width)
         self.attention = ContextQueryAttention(width)
-        self.resize = nn.Linear(4 * width, width)
-        self.model_encoder = Encoder(size.model_blocks, 2, 5, width, size.heads, dropout)
+        self.resize = Linear(4 * width, width)
+        self.model_encoder = Encoder(size.model_blocks, 2, 5, width, heads, dropout)
         self.model_norm = nn.LayerNorm(width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
-    def encode(self, examples: Sequence[Example], *more: Sequence[Passage]) -> list[Encoded]:
-        """The examples' contexts, their questions, and each further group of passages."""
-        groups = [[e.context for e in examples], [e.question for e in examples], *more]
-        distinct, padded = pad(groups, examples[0].lexicon, self.resize.weight.device)
-        embedded = self.embedding(distinct)
-        encoded = []
-        for group in padded:
-            flags = self.flags(group.flags[..., : self.flags.in_features])
-            x = self.dropout(functional.embedding(group.words, embedded)) + flags
-            encoded.append(
-                Encoded(self.embedding_norm(self.embedding_encoder(x, group.mask)), group.mask)
-            )
-        return encoded
+    @property
+    def device(self) -> torch.device:
+        return self.resize.weight.device
+
+    def encode(
+        self, examples: Sequence[Example], choices: Sequence[Sequence[Passage]] = ()
+    ) -> list[Encoded]:
+        """The examples' contexts, their questions and, if given, all their choices in one group."""
+        groups = [[e.context for e in examples], [e.question for e in examples]]
+        groups += [[choice for own in choices for choice in own]] if choices else []
+        distinct, padded = pad(groups, examples[0].lexicon, self.device)
+        if isinstance(self.embedding, TransformerEmbedding):
+            embedded = self.embedding(examples, choices)
+        else:
+            table = self.embedding(distinct)
+            embedded = [functional.embedding(group.words, table) for group in padded]
+        inputs = [
+            self.dropout(words) + self.flags(group.flags[..., : self.flags.in_features])
+            for words, group in zip(embedded, padded, strict=True)
+        ]
+        if self.clues:
+            clues = stack([example.clues for example in examples], np.float32, self.device)
+            inputs[0] = inputs[0] + self.clues(clues)
+        return [
+            Encoded(self.embedding_norm(self.embedding_encoder(x, group.mask)), group.mask)
+            for x, group in zip(inputs, padded, strict=True)
+        ]
 
     def model(self, context: Encoded, query: Encoded, passes: int) -> tuple[list[Encoded], Tensor]:
         """M0, M1, ..., and the attention on each context word."""

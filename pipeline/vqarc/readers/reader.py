@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
 
 from vqarc.core.params import ReaderParams
+from vqarc.describe.features import Pictures
 from vqarc.readers.examples import Example
 
 
@@ -17,6 +19,8 @@ class Setup:
     vectors: np.ndarray  # the frozen table
     answers: Sequence[str]  # the commonest training answers
     answer_key: Callable[[str], str]  # equal for answers that count as the same
+    vector_model: Mapping[str, Any] = field(default_factory=dict)  # whose table that is
+    pictures: Pictures = field(default_factory=Pictures)
 
 
 @dataclass
@@ -25,10 +29,23 @@ class Reading:
     attention: Sequence[float] = ()  # how far the first answer rests on each sentence
 
 
+class Borrowed(nn.Module, ABC):
+    """A pretrained model inside a reader. It learns at `tuning_rate`, and is saved with it."""
+
+    @abstractmethod
+    def fetch_weights(self) -> None: ...
+
+
 class Reader(nn.Module, ABC):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self.setup = setup
+
+    def prepare(self, training: Sequence[Example]) -> None:
+        """Set the weights that training starts from, where they are not random."""
+        for module in self.modules():
+            if isinstance(module, Borrowed):
+                module.fetch_weights()
 
     @abstractmethod
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:

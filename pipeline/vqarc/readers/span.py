@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vqarc.readers.batches import stack
 from vqarc.readers.examples import Example
 from vqarc.readers.qanet import MASKED, QANet
 from vqarc.readers.reader import Reader, Reading, Setup
@@ -19,7 +20,7 @@ _SHARE_FOR_EACH_MENTION = 0.2
 class SpanReader(Reader):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.qanet = QANet(setup.params, setup.vectors)
+        self.qanet = QANet(setup)
         self.start = nn.Linear(2 * self.qanet.width, 1)
         self.end = nn.Linear(2 * self.qanet.width, 1)
 
@@ -38,10 +39,10 @@ class SpanReader(Reader):
         """Any mention of the answer is right. Where there is none, the null word is."""
         starts, ends = self(examples)
         mentions = [
-            torch.tensor(example.find(base_forms(answer)) or [(0, 0)])
+            np.array(example.find(base_forms(answer)) or [(0, 0)]) + 1  # 0 pads
             for example, answer in zip(examples, answers, strict=True)
         ]
-        spans = nn.utils.rnn.pad_sequence(mentions, True, -1).to(starts.device)
+        spans = stack(mentions, np.int64, starts.device) - 1
         first, last = spans.clamp(min=0).unbind(-1)
         likelihoods = starts.gather(1, first) + ends.gather(1, last)
         real = spans[..., 0] >= 0

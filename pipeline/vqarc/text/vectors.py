@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -11,10 +12,11 @@ from tokenizers import Tokenizer, models, normalizers
 
 from vqarc.core import hub
 from vqarc.core.errors import UserError
-from vqarc.core.files import hash_file, hash_value
+from vqarc.core.files import hash_file, hash_value, write_json
 from vqarc.core.params import NO_FILE, WordParams
+from vqarc.core.tables import read_json
 
-_TABLE, _VOCABULARY = "vectors.safetensors", "vocabulary.json"
+_TABLE, _VOCABULARY, _MODEL = "vectors.safetensors", "vocabulary.json", "source.json"
 _TABLE_NAMES = ("word_embeddings.weight", "wte.weight", "embed_tokens.weight", "shared.weight")
 _UNKNOWN = "[UNK]"
 
@@ -37,13 +39,22 @@ class WordVectors:
     def _vocabulary(self) -> Tokenizer:
         return Tokenizer.from_file(str(self.folder / _VOCABULARY))
 
+    @cached_property
+    def model(self) -> dict[str, Any]:
+        """The name and configuration of the model whose table this is; empty for a file."""
+        return read_json(self.folder / _MODEL) if (self.folder / _MODEL).exists() else {}
+
     def rows(self, words: Sequence[str]) -> list[list[int]]:
         return [self._vocabulary.encode(word, add_special_tokens=False).ids for word in words]
 
 
 def write_vectors(folder: Path, params: WordParams) -> None:
     if params.file == NO_FILE:
-        vocabulary, table = _from_model(params.model)
+        model = hub.find(params.model)
+        vocabulary, table = _from_model(model)
+        config = model.folder / "config.json"
+        about = {"name": params.model, "sha256": model.sha256}
+        write_json(folder / _MODEL, about | {"config": config.exists() and read_json(config)})
     else:
         vocabulary, table = _from_file(Path(params.file))
     table = table - table.mean(axis=0)
@@ -53,8 +64,7 @@ def write_vectors(folder: Path, params: WordParams) -> None:
     vocabulary.save(str(folder / _VOCABULARY), pretty=False)
 
 
-def _from_model(name: str) -> tuple[Tokenizer, np.ndarray]:
-    model = hub.find(name)
+def _from_model(model: hub.Pretrained) -> tuple[Tokenizer, np.ndarray]:
     if (model.folder / "tokenizer.json").exists():
         vocabulary = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
         vocabulary.no_padding()
@@ -63,7 +73,7 @@ def _from_model(name: str) -> tuple[Tokenizer, np.ndarray]:
                 for key in weights.keys():  # noqa: SIM118 (not a dict)
                     if key.endswith(_TABLE_NAMES):
                         return vocabulary, weights.get_tensor(key).float().numpy()
-    raise UserError(f"the model {name} has no tokenizer.json or no table of word vectors")
+    raise UserError(f"the model {model.name} has no tokenizer.json or no table of word vectors")
 
 
 def _from_file(path: Path) -> tuple[Tokenizer, np.ndarray]:

@@ -48,6 +48,11 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def split_sentences(text: str) -> list[str]:
+    """A full stop after an initial or a title such as "Mr." ends nothing."""
+    return re.split(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Dr|St|No)\.)\s+", text)
+
+
 @lru_cache(maxsize=1 << 18)
 def base_form(word: str) -> str:
     """A word without case or number; empty for articles and punctuation."""
@@ -73,6 +78,7 @@ def content_stems(text: str) -> set[str]:
     return {stem(form) for form in base_forms(text)} - {""}
 
 
+@lru_cache(maxsize=1 << 14)
 def normalise(text: str) -> str:
     """Text without differences of case, punctuation, articles and number."""
     # An answer such as "A" or "?" would otherwise equal every other empty one.

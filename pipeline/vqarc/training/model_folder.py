@@ -15,6 +15,7 @@ from vqarc.core.files import write_json
 from vqarc.core.params import ReaderParams, validate
 from vqarc.core.plugins import resolve
 from vqarc.core.tables import read_json
+from vqarc.describe.features import Pictures
 from vqarc.readers import HEADS
 from vqarc.readers.reader import Reader, Setup
 from vqarc.text.vectors import WordVectors
@@ -52,13 +53,15 @@ def save_model(folder: Path, model: Model, retriever: Path, facts: Path) -> None
         "reader": setup.params.model_dump(),
         "vectors_sha256": model.vectors.sha256,
         "exact_answers": setup.answer_key is exact_answer_key,
+        "image_model": setup.pictures.about,
         "made_by": model.made_by,
         "answers": list(setup.answers),
     }
     write_json(folder / SETTINGS, settings)  # last: a folder that has it is whole
 
 
-def load_model(folder: Path) -> Model:
+def load_model(folder: Path, pictures: Pictures | None = None) -> Model:
+    """Without `pictures`, a reader that looks at them takes an image's name for its path."""
     settings = read_json(folder / SETTINGS)
     schemas.check_version(folder, settings.get("format_version"))
     vectors = WordVectors(folder / _VECTORS)
@@ -66,7 +69,10 @@ def load_model(folder: Path) -> Model:
         raise UserError(f"{vectors.folder} are not the vectors that this reader was trained with")
     params = validate(ReaderParams, settings["reader"], str(folder / SETTINGS))
     key = key_function(settings["exact_answers"])
-    reader = new_reader(Setup(params, vectors.table, settings["answers"], key))
+    pictures = pictures or Pictures(settings.get("image_model"))
+    reader = new_reader(
+        Setup(params, vectors.table, settings["answers"], key, vectors.model, pictures)
+    )
     try:
         reader.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
     except (SafetensorError, RuntimeError) as error:

@@ -5,7 +5,7 @@ from vqarc.core.params import ReaderParams
 _LONGEST_WARM_UP = 1000  # steps, as in QANet
 
 
-def learning_rate(params: ReaderParams, step: int, steps_per_epoch: int) -> float:
+def share_of_peak(params: ReaderParams, step: int, steps_per_epoch: int) -> float:
     total, epoch = params.epochs * steps_per_epoch, step // steps_per_epoch
     factors = {
         "linear": 1 - step / total,
@@ -13,4 +13,4 @@ def learning_rate(params: ReaderParams, step: int, steps_per_epoch: int) -> floa
         "visual-genome": max(0.8 ** (epoch // 3), 0.1),
     }
     warm_up = min((step + 1) / min(max(total // 20, 1), _LONGEST_WARM_UP), 1)
-    return params.learning_rate * factors[params.schedule] * warm_up
+    return factors[params.schedule] * warm_up

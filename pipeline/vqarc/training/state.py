@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from vqarc.core import hardware
-from vqarc.readers.reader import Reader
+from vqarc.readers.reader import Borrowed, Reader
 
 
 @dataclass
@@ -18,6 +18,7 @@ class Progress:
     epoch_loss: float = 0.0
     best_accuracy: float = -1.0
     history: list[dict[str, float | None]] = field(default_factory=list)  # a row for each epoch
+    examples_a_second: float | None = field(default=None, compare=False)  # in the last whole one
 
 
 class TrainingState:
@@ -26,9 +27,7 @@ class TrainingState:
         # The moving average is what gets validated and saved.
         self.average = copy.deepcopy(reader, {id(reader.setup): reader.setup})
         self.best = weights_of(self.average)
-        self.optimizer = torch.optim.AdamW(
-            reader.parameters(), betas=(0.8, 0.999), eps=1e-7, weight_decay=0.01, fused=True
-        )
+        self.optimizer = _optimizer(reader)
         needs_scaling = torch.cuda.is_available() and not hardware.has_native_bfloat16()
         self.scaler = torch.amp.GradScaler(enabled=needs_scaling)
         self.progress = Progress()
@@ -60,6 +59,21 @@ class TrainingState:
         progress, scaler = json.loads(header)
         self.progress = Progress(**progress)
         self.scaler.load_state_dict(scaler)
+
+
+def _optimizer(reader: Reader) -> torch.optim.Optimizer:
+    """Each group's `peak` is its highest learning rate."""
+    params = reader.setup.params
+    parts = [module for module in reader.modules() if isinstance(module, Borrowed)]
+    borrowed = {weight for part in parts for weight in part.parameters()}
+    learnt = [weight for weight in reader.parameters() if weight.requires_grad]
+    groups = [
+        {"params": [w for w in learnt if w not in borrowed], "peak": params.learning_rate},
+        {"params": [w for w in learnt if w in borrowed], "peak": params.tuning_rate},
+    ]
+    if params.optimizer == "sgd":
+        return torch.optim.SGD(groups, momentum=0.9, foreach=True)
+    return torch.optim.AdamW(groups, betas=(0.8, 0.999), eps=1e-7, weight_decay=0.01, fused=True)
 
 
 def weights_of(reader: Reader) -> dict[str, Tensor]:

@@ -1,22 +1,14 @@
-"""Time the dense source against stock transformers, in one run.
-
-    python benchmarks/captioning.py FOLDER [--json]
+"""The dense source against stock transformers, on the sample's photographs.
 
 Stock: the detector, then one `generate` per crop for 16 regions, tiling off, in the library's
 default precision. Both sides start with their models loaded, and ours with an empty store.
 """
 
-import json
-import random
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from statistics import fmean
-from typing import Annotated
 
 import torch
-import typer
 from transformers import (
     AutoImageProcessor,
     AutoModelForImageTextToText,
@@ -24,10 +16,12 @@ from transformers import (
     AutoProcessor,
 )
 
+from timing import ROOT, Row, seconds
 from vqarc.core import hardware, hub, store
 from vqarc.core.images import Picture, list_images
 from vqarc.core.params import SMALL_CAPTIONER, DescribeParams
 from vqarc.describe.dense import Dense
+from vqarc.describe.sources import describe_files
 
 REGIONS, NEW_TOKENS = 16, 16
 
@@ -62,36 +56,16 @@ def stock() -> Callable[[Picture], object]:
     return describe
 
 
-def seconds_an_image(describe: Callable[[Picture], object], files: list[Path]) -> float:
-    seconds = []
-    for file in files:
-        start = time.perf_counter()
-        describe(Picture(file))
-        seconds.append(time.perf_counter() - start)
-    return fmean(seconds)
-
-
-def main(
-    folder: Path, images: int = 3, as_json: Annotated[bool, typer.Option("--json")] = False
-) -> None:
-    warm_up, *files = random.Random(0).sample(list(list_images(folder).values()), images + 1)
-    seconds = {"stock": seconds_an_image(stock(), files)}
+def captioning(scratch: Path) -> Iterator[Row]:
+    (_, warm_up), *others = list_images(ROOT / "data/sample/images").items()
+    timed = dict(others if torch.cuda.is_available() else others[:3])
+    describe = stock()
+    describe(Picture(warm_up))
+    baseline = seconds(lambda: [describe(Picture(file)) for file in timed.values()], 1, False)
     for profile in ("fast", "best"):
-        for precision in ("auto", "float32"):
-            dense = Dense(DescribeParams(profile=profile, precision=precision))
-            with tempfile.TemporaryDirectory() as empty, store.elsewhere(Path(empty)):
-                dense.describe(Picture(warm_up))
-                seconds[f"{profile}, {precision}"] = seconds_an_image(dense.describe, files)
-    rows = {
-        name: {"seconds": round(s, 2), "speed_up": round(seconds["stock"] / s, 1)}
-        for name, s in seconds.items()
-    }
-    if as_json:
-        print(json.dumps(rows))
-    else:
-        for name, row in rows.items():
-            print(f"{name:16} {row['seconds']:6.2f} s an image {row['speed_up']:5.1f}x")
-
-
-if __name__ == "__main__":
-    typer.run(main)
+        dense = Dense(DescribeParams(profile=profile))
+        with store.elsewhere(scratch / profile):
+            dense.describe(Picture(warm_up))
+            ours = seconds(partial(list, describe_files(dense, timed)), 1, warm_up=False)
+        rates = (60 * len(timed) / taken for taken in (ours, baseline))
+        yield Row(f"captioning_{profile}", *rates, "pictures/min")

@@ -1,0 +1,142 @@
+"""Image features for the CNN: the last hidden layer of a timm model, such as VGG-16."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import safetensors.torch
+import torch
+from PIL import Image, ImageOps
+
+from vqarc.core import hardware, hub, schemas, store
+from vqarc.core.console import say, track
+from vqarc.core.errors import UserError
+from vqarc.core.folds import ImageFiles, load_manifest
+from vqarc.core.images import BrokenImageError, Picture
+from vqarc.core.ragged import Ragged
+from vqarc.core.tables import read_json
+
+
+class _FullyConnected(torch.nn.Module):
+    """timm has VGG's last layers as convolutions, which take ten times as long on a CPU."""
+
+    def __init__(self, layer: torch.nn.Conv2d) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight, layer.bias
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = torch.nn.functional.adaptive_avg_pool2d(x, self.weight.shape[-1]).flatten(1)
+        return torch.nn.functional.linear(x, self.weight.flatten(1), self.bias)[..., None, None]
+
+
+class Pictures:
+    """What a reader may know of each picture. `about` names the model and holds its configuration.
+
+    An image that is not among `files` is taken to be named by its path.
+    """
+
+    def __init__(
+        self,
+        about: Mapping[str, Any] | None = None,
+        files: ImageFiles | None = None,
+        stored: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        self.about, self._files, self._stored = dict(about or {}), files or {}, stored or {}
+
+    @classmethod
+    def load(cls, features: Path, manifest: Path) -> Self:
+        if not (about := schemas.made_by(features)):
+            return cls()
+        table = schemas.read(features)
+        values = Ragged(table["values"])
+        stored = {image: values[row] for row, image in enumerate(table["image"].to_pylist())}
+        return cls(about, load_manifest(manifest), stored)
+
+    def features(self, image: str) -> np.ndarray:
+        if image in self._stored:
+            return self._stored[image]
+
+        @torch.inference_mode()
+        def compute() -> bytes:
+            pixels = torch.from_numpy(self.pixels(image)[None]).to(hardware.device(), _dtype())
+            return self._network(pixels).half().cpu().numpy().tobytes()
+
+        key = ["image features", self.about["sha256"], hardware.device().type, str(_dtype())]
+        return np.frombuffer(store.remember([*key, self._picture(image).sha256], compute), "f2")
+
+    def pixels(self, image: str) -> np.ndarray:
+        """The picture's middle as the model was trained to see it, (3, height, width)."""
+        settings = self.about["config"]["pretrained_cfg"]
+        size, border = settings["input_size"][:0:-1], (1 - settings.get("crop_pct", 1)) / 2
+        middle = ImageOps.fit(self._picture(image).pixels, size, Image.Resampling.BILINEAR, border)
+        levels = (np.asarray(middle) / 255 - settings["mean"]) / settings["std"]
+        return levels.astype(np.float32).transpose(2, 0, 1)
+
+    def new_network(self) -> torch.nn.Module:
+        """The model without its classifier, with random weights."""
+        import timm
+
+        config = self.about["config"]
+        network: Any = timm.create_model(config["architecture"], **config.get("model_args", {}))
+        network.reset_classifier(0)
+        if isinstance(network, timm.models.VGG):  # the paper takes this layer before its ReLU
+            network.pre_logits.act2 = torch.nn.Identity()
+            for name in ("fc1", "fc2"):
+                setattr(
+                    network.pre_logits, name, _FullyConnected(getattr(network.pre_logits, name))
+                )
+        return network
+
+    def fetch_weights(self, network: torch.nn.Module) -> None:
+        model = hub.find(self.about["name"])
+        if model.sha256 != self.about["sha256"]:
+            raise UserError(f"{model.name} has other weights than this reader's features came from")
+        weights = safetensors.torch.load_file(next(model.folder.glob("*.safetensors")))
+        network.load_state_dict({name: weights[name] for name in network.state_dict()})
+
+    @cached_property
+    def _network(self) -> torch.nn.Module:
+        network = self.new_network()
+        self.fetch_weights(network)
+        return network.to(hardware.device(), _dtype()).eval().requires_grad_(False)
+
+    def _picture(self, image: str) -> Picture:
+        if not (file := self._files.get(image, Path(image))):
+            raise UserError("image features need the pictures: point dataset.images at them")
+        return Picture(file)
+
+
+def _dtype() -> torch.dtype:
+    return torch.bfloat16 if hardware.has_native_bfloat16() else torch.float32
+
+
+def write_features(path: Path, files: ImageFiles, model: str | None, allow_missing: bool) -> None:
+    """A row for each picture, or an empty table if no model is named."""
+    if model is None:
+        schemas.write_rows(path, schemas.FEATURES, [], {})
+        return
+    found = hub.find(model)
+    config = read_json(found.folder / "config.json")
+    if not {"architecture", "pretrained_cfg"} <= set(config):
+        raise UserError(f"features.model: {model} is not a timm model")
+    about = {"name": model, "sha256": found.sha256, "config": config}
+    pictures = Pictures(about, files)
+    with torch.device("meta"):  # only the shape is wanted
+        blank = torch.zeros(1, *config["pretrained_cfg"]["input_size"])
+        about["width"] = width = pictures.new_network().eval()(blank).shape[1]
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for image in track(files, "Computing image features"):
+            try:
+                yield {"image": image, "values": pictures.features(image)}
+            except BrokenImageError as error:
+                if not allow_missing:
+                    raise
+                say(str(error))
+                yield {"image": image, "values": np.zeros(width, np.float16)}
+
+    schemas.write_groups(
+        path, schemas.FEATURES, schemas.in_groups(rows(), schemas.FEATURES, 1024), about
+    )

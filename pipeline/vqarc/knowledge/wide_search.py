@@ -1,0 +1,172 @@
+"""Candidate facts by meaning, and what the neural ranker is told about each.
+
+Here a link's near end is the concept that the picture may show, and its far end the fact's other
+end. Nothing looks at a fact's wording.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from vqarc.core.sentence import Sentence
+from vqarc.knowledge.facts import relation_key
+from vqarc.knowledge.index import KnowledgeBase, Sighting
+from vqarc.knowledge.meaning import SentenceEncoder
+from vqarc.knowledge.query_types import QueryType, QueryTypes
+from vqarc.text.words import content_stems, normalise
+
+FEATURE_COUNT = 31
+_LIKELY_CONCEPTS, _ANY_CONCEPT, _PRECEDENTS = 70, 20, 10  # candidates from each search
+_QUESTIONS_AT_ONCE = 128
+
+
+class Precedent(NamedTuple):
+    """A training question, with its supporting fact and which end of it was seen."""
+
+    image: str
+    question: str
+    paragraph: list[str]
+    fact_id: str
+    object_is_seen: bool
+
+
+@dataclass
+class Query:
+    image: str
+    question: str
+    paragraph: Sequence[Sentence]
+    seen: Mapping[str, Sighting]
+    types: QueryTypes  # all of them, not only the likeliest
+    first_pass: Mapping[int, float]  # facts by position, as the linear ranker found them
+
+
+class WideSearch:
+    def __init__(
+        self, base: KnowledgeBase, precedents: Sequence[Precedent], encoder: SentenceEncoder
+    ) -> None:
+        self._base, self._encoder = base, encoder
+        ends = [end or f.text for f in base.facts for end in (f.subject, f.object)]
+        keys = {end: normalise(end) for end in dict.fromkeys(ends)}
+        spellings = {key: end for end, key in reversed(keys.items())}
+        self._concepts = list(dict.fromkeys(keys.values()))
+        self._numbers = {key: number for number, key in enumerate(self._concepts)}
+        self._vectors = encoder.encode([spellings[key] for key in self._concepts])
+        self._near = np.array([self._numbers[keys[end]] for end in ends])
+        self._far = self._near.reshape(-1, 2)[:, ::-1].ravel()
+        self._degree = np.bincount(self._near)
+        names, relations = np.unique([f.relation for f in base.facts], return_inverse=True)
+        self._relation_keys = list(map(relation_key, names))
+        self._relations = relations.repeat(2)
+
+        positions = {fact.fact_id: position for position, fact in enumerate(base.facts)}
+        self._past_links = np.array(
+            [2 * positions[past.fact_id] + past.object_is_seen for past in precedents]
+        )
+        self._past_images = np.array([past.image for past in precedents])
+        self._past_questions = encoder.encode([past.question for past in precedents])
+        self._sentences: dict[str, np.ndarray] = {}
+        self._learn_sentences([text for past in precedents for text in past.paragraph])
+        gists = np.stack([self._gist(past.paragraph) for past in precedents])
+        self._usual_gist = gists.mean(axis=0)
+        self._past_gists = _unit(gists - self._usual_gist)
+
+    def search(self, queries: Sequence[Query]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each query, its links and their features."""
+        self._learn_sentences([s.text for query in queries for s in query.paragraph])
+        vectors = self._encoder.encode([query.question for query in queries])
+        for start in range(0, len(queries), _QUESTIONS_AT_ONCE):
+            batch = vectors[start : start + _QUESTIONS_AT_ONCE]
+            for row, likeness in enumerate(batch @ self._vectors.T):
+                yield self._search(queries[start + row], batch[row], likeness)
+
+    def _learn_sentences(self, texts: Sequence[str]) -> None:
+        if new := sorted(set(texts) - set(self._sentences)):
+            self._sentences.update(zip(new, self._encoder.encode(new), strict=True))
+
+    def _paragraph(self, texts: Sequence[str]) -> np.ndarray:
+        return np.stack([self._sentences[text] for text in texts] or [0 * self._vectors[0]])
+
+    def _gist(self, texts: Sequence[str]) -> np.ndarray:
+        return _unit(self._paragraph(texts).mean(axis=0))
+
+    def _search(
+        self, query: Query, question: np.ndarray, likeness: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        texts = [sentence.text for sentence in query.paragraph]
+        # A training question must not find itself, or another about its picture.
+        usable = self._past_images != query.image
+        past = self._past_links[usable]
+        asked_alike = (self._past_questions @ question)[usable]
+        looks_alike = (self._past_gists @ _unit(self._gist(texts) - self._usual_gist))[usable]
+        image, kb = self._relation_chances(query.types)
+
+        likely = np.zeros(len(self._concepts), bool)
+        likely[self._near[past]] = True
+        likely[[self._numbers[name] for name in query.seen if name in self._numbers]] = True
+        fit = likeness[self._far] + (0.03 * np.log(image + kb))[self._relations]
+        grounded = np.flatnonzero(likely[self._near])
+        found = [
+            grounded[_largest(fit[grounded], _LIKELY_CONCEPTS)],
+            _largest(fit, _ANY_CONCEPT),
+            past[_largest(asked_alike + looks_alike / 2, _PRECEDENTS)],
+            [link for fact in query.first_pass for link in (2 * fact, 2 * fact + 1)],
+        ]
+        links = np.unique(np.concatenate(found)).astype(np.int64)
+        near, far, relations = self._near[links], self._far[links], self._relations[links]
+
+        stems, paragraph = content_stems(query.question), self._paragraph(texts)
+        same_concept = near[:, None] == self._near[past]
+        same_fact = links[:, None] // 2 == past // 2
+        votes = np.exp(10 * looks_alike)
+        closeness = np.sort(self._vectors[near] @ paragraph.T, axis=1)
+        columns = [
+            *(np.log(image[relations]), np.log(kb[relations]), np.full(len(links), kb.sum())),
+            *(*self._base.overlap(links, stems), *self._base.overlap(links ^ 1, stems)),
+            *(
+                likeness[far],
+                likeness[near],
+                likeness[far] - likeness[self._far[grounded]].max(initial=0),
+            ),
+            *self._sightings(near, query.seen),
+            *self._sightings(far, query.seen),
+            *(closeness[:, -1], closeness[:, -3:].mean(axis=1), closeness.mean(axis=1)),
+            (self._vectors[far] @ paragraph.T).max(axis=1),
+            *(np.log1p(same_concept.sum(axis=1)), np.log1p(same_fact.sum(axis=1))),
+            np.log(same_concept @ votes / max(votes.sum(), 1e-9) + 1e-4),
+            (same_concept * looks_alike).max(axis=1, initial=0),
+            (same_concept * asked_alike).max(axis=1, initial=0),
+            (same_fact * asked_alike).max(axis=1, initial=0),
+            *(np.log(self._degree[near]), links % 2),
+            np.log([query.first_pass.get(link // 2, 0) + 1e-4 for link in links.tolist()]),
+        ]
+        return links, np.column_stack(columns).astype(np.float32)
+
+    def _relation_chances(self, types: QueryTypes) -> np.ndarray:
+        """For an image answer and for a kb answer, the chance of each relation."""
+        chances: dict[str, list[float]] = {}
+        for name, probability in types.items():
+            query = QueryType.parse(name)
+            both = chances.setdefault(relation_key(query.relation), [1e-4, 1e-4])
+            both[query.answer_source != "image"] += probability
+        unknown = [0.02, 0.02]  # a relation that no training question had
+        return np.array([chances.get(key, unknown) for key in self._relation_keys], np.float32).T
+
+    def _sightings(self, ends: np.ndarray, seen: Mapping[str, Sighting]) -> np.ndarray:
+        unseen = Sighting()
+        found = [seen.get(self._concepts[end], unseen) for end in ends.tolist()]
+        return np.array(
+            [(s.mentions > 0, math.log1p(s.mentions), s.named, s.score) for s in found]
+        ).T
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    return (
+        np.argpartition(-values, count)[:count] if count < len(values) else np.arange(len(values))
+    )

@@ -1,0 +1,3 @@
+# The CNN and its ablations on COCO-QA.
+base: [recipes/cnn]
+dataset: {name: cocoqa}

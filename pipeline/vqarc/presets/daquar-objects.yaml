@@ -1,0 +1,3 @@
+# DAQUAR-All, described by the detector alone.
+base: [daquar-dense]
+describe: {source: objects, file: data/none, allow_changed: false}

@@ -1,0 +1,3 @@
+# Visual7W telling with every gain.
+base: [visual7w-focus, profiles/best]
+focus: {source: file}

@@ -1,0 +1,112 @@
+"""A new project's params: the template's, comments and all, with a preset laid over them.
+
+A preset holds the params that it changes. Its `base` lists presets that are applied first, its
+`readers` replace the earlier ones, and `every_reader` changes all of those.
+"""
+
+import copy
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from vqarc.core.console import say
+from vqarc.core.errors import UserError
+from vqarc.core.params import NO_FILE, Params, validate
+
+# Links, so that params.yaml and dvc.lock hold no path of one machine.
+INPUT, SQUAD = "data/input", "data/squad"
+_PRESETS, _TEMPLATE = Path(__file__).parent / "presets", Path(__file__).parent / "template"
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
+
+
+def preset_params(
+    name: str, data: Path | None, profile: str, has_squad: bool, settings: Sequence[str]
+) -> Any:
+    if name not in preset_names():
+        raise UserError(f"there is no preset {name}; choose from {', '.join(preset_names())}")
+    if profile not in ("fast", "best"):
+        raise UserError(f"there is no profile {profile}; choose fast or best")
+    if (name == "sample") == bool(data):
+        raise UserError(f"the preset {name} {'takes no' if data else 'needs'} --data FOLDER")
+    if name == "folder" and data and not any(f.stem.lower() == "questions" for f in data.iterdir()):
+        raise UserError(f"{data} has no questions.csv; for a benchmark, name its --preset")
+    params = YAML().load(_TEMPLATE / "params.yaml")
+    if data:
+        params["dataset"].update({"path": INPUT, "images": INPUT})
+    blank_readers = copy.deepcopy(params["readers"])
+    _apply(name, params, blank_readers)
+    if profile == "best":
+        focus = params["focus"]["source"]
+        _apply("profiles/best", params, blank_readers)
+        if focus == "file":  # the same sentences, made earlier
+            params["focus"]["source"] = focus
+    if has_squad:
+        params["pretrain"].update({"source": "squad", "file": SQUAD})
+    elif params["pretrain"]["file"] == SQUAD:
+        raise UserError(f"the preset {name} needs --squad FOLDER; `vqarc download squad` makes one")
+    if data:
+        _fit_to_folder(params, data)
+    for setting in settings:
+        _set(params, setting)
+    validate(Params, params, f"the preset {name}")
+    return params
+
+
+def _apply(name: str, params: Any, blank_readers: Mapping[str, Any]) -> None:
+    preset = YAML(typ="safe").load(_PRESETS / f"{name}.yaml")
+    for base in preset.pop("base", []):
+        _apply(base, params, blank_readers)
+    if readers := preset.get("readers"):
+        earlier = params["readers"]
+        params["readers"] = {
+            reader: earlier.get(reader)
+            or copy.deepcopy(blank_readers["span" if own["head"] == "span" else "open-ended"])
+            for reader, own in readers.items()
+        }
+    shared = preset.pop("every_reader", {})
+    _update(params["readers"], dict.fromkeys(params["readers"], shared))
+    _update(params, preset)
+
+
+def _update(values: Any, changes: Mapping[str, Any]) -> None:
+    for key, change in changes.items():
+        if isinstance(change, dict) and isinstance(values.get(key), dict):
+            _update(values[key], change)
+        elif isinstance(change, list) and isinstance(values.get(key), list):
+            values[key][:] = change  # this keeps the list on one line
+        else:
+            values[key] = change
+
+
+def _fit_to_folder(params: Any, data: Path) -> None:
+    def lacks(path: str) -> bool:
+        return (
+            Path(path).is_relative_to(INPUT) and not (data / Path(path).relative_to(INPUT)).exists()
+        )
+
+    if lacks(params["dataset"]["images"]):
+        params["dataset"]["images"] = INPUT
+    if lacks(file := params["describe"]["file"]):
+        say(f"{data} has no {Path(file).name}, so the dense source will describe its pictures.")
+        params["describe"].update({"source": "dense", "file": NO_FILE})
+
+
+def _set(params: Any, setting: str) -> None:
+    keys, equals, text = setting.partition("=")
+    try:
+        change = YAML(typ="safe").load(text)
+    except YAMLError:
+        equals = ""
+    if not equals:
+        raise UserError(f"--set {setting}: write it like select.max_words=250")
+    path = keys.strip().split(".")
+    if path[0] == "readers" and path[1:2] and path[1] not in params["readers"]:
+        raise UserError(f"--set {setting}: the readers are {', '.join(params['readers'])}")
+    for key in reversed(path):
+        change = {key: change}
+    _update(params, change)

@@ -1,0 +1,73 @@
+"""Data-parallel training under torchrun. In a single process, each function here does nothing.
+
+Every process makes the same batches and learns from its share of each. Gradients are added up by
+hand, because stochastic depth leaves other weights unused at each step, and readers have no
+`forward` of one shape for DistributedDataParallel to wrap.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TypeVar
+
+import torch
+from torch import Tensor, distributed
+
+from vqarc.core import hardware
+from vqarc.core.errors import UserError
+
+Item = TypeVar("Item")
+
+
+def join(processes: int) -> None:
+    """Join torchrun's group. Outside one, restart this stage as so many processes if need be."""
+    if distributed.is_torchelastic_launched():
+        if torch.cuda.is_available():
+            torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+        distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+    elif processes > 1:
+        if 0 < (gpus := torch.cuda.device_count()) < processes:
+            raise UserError(f"processes is {processes}, but this machine has {gpus} GPUs")
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(torch.get_num_threads() // processes, 1)))
+        torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+        arguments = [*torchrun, f"--nproc-per-node={processes}", *sys.orig_argv[1:]]
+        os.execv(sys.executable, [sys.executable, *arguments])
+
+
+def rank() -> int:
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def is_leader() -> bool:
+    """The one process that reports and writes."""
+    return rank() == 0
+
+
+def own_share(items: Sequence[Item]) -> Sequence[Item]:
+    return items[rank() :: distributed.get_world_size()] if distributed.is_initialized() else items
+
+
+def from_leader(value: Item) -> Item:
+    holder = [value]
+    if distributed.is_initialized():
+        distributed.broadcast_object_list(holder)
+    return holder[0]
+
+
+def add_up(count: int) -> int:
+    total = torch.tensor(count, device=hardware.device())
+    if distributed.is_initialized():
+        distributed.all_reduce(total)
+    return int(total)
+
+
+def add_up_gradients(weights: Sequence[Tensor], loss: Tensor) -> Tensor:
+    """Give each weight the sum of all processes' gradients, and return the sum of their losses."""
+    if not distributed.is_initialized():
+        return loss
+    parts = [torch.zeros_like(w) if w.grad is None else w.grad for w in weights]
+    joined = torch.cat([part.flatten() for part in [*parts, loss]])
+    distributed.all_reduce(joined)
+    for weight, part in zip(weights, joined[:-1].split([w.numel() for w in weights]), strict=True):
+        weight.grad = part.view_as(weight)
+    return joined[-1]
