@@ -61,6 +61,7 @@ readers:
     head: span # open-ended, multiple-choice, cnn or module:Class
     size: small # or paper
     transformer: false
+    members: 1
     pretrained: auto # if the checkpoint fits this reader
     word_match: true
     clues: true
@@ -79,9 +80,10 @@ readers:
     head: open-ended
     size: small
     transformer: false
+    members: 1
     pretrained: false
     word_match: true
-    clues: true
+    clues: false
     use_mentions: true
     max_answers: 5000
     max_span: 12

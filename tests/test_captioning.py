@@ -49,6 +49,25 @@ def test_the_token_tree_says_what_stock_generation_says(tmp_path):
         assert reply.text == processor.decode(tokens, skip_special_tokens=True).strip()
 
 
+def test_pictures_that_run_together_as_on_a_gpu_get_the_same_replies(tmp_path, monkeypatch):
+    captioner, prompts = Captioner(SMALL_CAPTIONER, "float32"), [Prompt("What is this?", "", 4)]
+    requests = [(Picture(PHOTOS / name), prompts) for name in ("cat.jpg", "coffee.jpg")]
+    with store.elsewhere(tmp_path / "together"):
+        together = captioner.reply_many(requests)
+    generate = captioner._generate
+
+    def cramped(part):
+        if len(part) > 1:
+            raise torch.OutOfMemoryError
+        return generate(part)
+
+    monkeypatch.setattr(captioner, "_generate", cramped)
+    with store.elsewhere(tmp_path / "apart"):
+        apart = captioner.reply_many(requests)
+    texts = [[replies[0][0].text for replies in found] for found in (together, apart)]
+    assert texts[0] == texts[1] and texts[0][0] != texts[0][1]
+
+
 def test_dense_describes_a_photograph_the_same_whatever_came_before(dense, tmp_path):
     picture = Picture(PHOTOS / "coffee.jpg")
     paragraph = dense.describe(picture)

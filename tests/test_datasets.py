@@ -97,11 +97,23 @@ def test_fvqa_in_its_official_layout(tmp_path):
         ("Hot dog", "Category", "Fast food", "hotdog is food"),
         ("car", "Comparative", "bus", "car beats bus"),
     ]
+    plain = ingested(folder, "fvqa", images=str(pictures), plain_facts=True)["facts"]
+    assert plain[1]["text"] == "Hot dog belongs to the category of Fast food"
     assert all(row["sha256"] for row in tables["images"])
     assert tables["test_labels"][0]["query_type"] == "UsedFor|object|kb"
     tested = {(row["fold"], row["question_id"]) for row in tables["test_labels"]}
     assert tested == {(fold, str(fold % 3)) for fold in range(5)}
     assert not tested & {(row["fold"], row["question_id"]) for row in tables["labels"]}
+
+
+def test_two_pictures_that_differ_only_in_format_may_be_in_two_splits(tmp_path):
+    rows = "image,question,answer,split\na.jpg,Why?,x,train\na.png,Why?,y,test\n"
+    folder = write(tmp_path / "d", {"questions.csv": rows})
+    with pytest.raises(UserError, match="more than one split"):
+        ingested(folder, "folder")
+    for name in ("a.jpg", "a.png"):
+        Image.new("RGB", (8, 8)).save(folder / name)
+    assert [row["split"] for row in ingested(folder, "folder")["splits"]] == ["train", "test"]
 
 
 def test_visual7w_hides_the_answers_place(tmp_path):

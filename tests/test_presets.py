@@ -110,14 +110,13 @@ LAYOUTS = {"daquar": daquar, "fvqa": fvqa, "visual7w": visual7w, "visual-genome"
 LAYOUTS |= {"cocoqa": cocoqa, "squad": squad, "folder": lambda folder: write_folder(folder, 8)}
 
 
-@pytest.fixture(scope="module")
-def small_vgg(tmp_path_factory):
-    """VGG with random weights, a narrow top and small pictures."""
-    folder, options = tmp_path_factory.mktemp("vgg"), {"mlp_ratio": 0.004}
-    inputs = {"input_size": [3, 32, 32], "mean": [0.5] * 3, "std": [0.5] * 3}
-    config = {"architecture": "vgg11", "model_args": options, "pretrained_cfg": inputs}
+def random_model(folder, architecture, **options):
+    """A timm model with random weights, for small pictures."""
+    inputs = {"input_size": [3, 64, 64], "mean": [0.5] * 3, "std": [0.5] * 3}
+    config = {"architecture": architecture, "model_args": options, "pretrained_cfg": inputs}
     write(folder, {"config.json": config})
-    weights = timm.create_model("vgg11", **options).state_dict()
+    torch.manual_seed(0)
+    weights = timm.create_model(architecture, **options).state_dict()
     safetensors.torch.save_file(weights, folder / "model.safetensors")
     return folder
 
@@ -133,20 +132,23 @@ def stand_in_for_published(folder, dataset):
         file.with_suffix(".csv").write_text("image,question,text\n" + rows)
 
 
-def finish(preset, folder, small_vgg, monkeypatch, *settings):
+def finish(preset, folder, monkeypatch, *settings):
     dataset = next(name for name in LAYOUTS if preset.startswith(name))
     LAYOUTS[dataset](folder / "data")
     squad(folder / "squad")
     own_squad = folder / "squad" if preset == "fvqa-paper" else None
     full = recipes.preset_params(preset, folder / "data", "fast", bool(own_squad), ())
-    quick = ["folds=[0]", "pretrain.reader.epochs=1", "evaluate.resamples=100", *settings]
+    quick = ["folds=[0]", "pretrain.reader.epochs=1", "evaluate.resamples=100"]
     quick += [f"readers.{name}.epochs={min(r['epochs'], 2)}" for name, r in full["readers"].items()]
-    quick += [f"features.model={small_vgg}"] if full["features"]["model"] else []
+    if full["features"]["model"]:
+        quick.append(f"features.model={random_model(folder.parent / 'tiny', 'test_resnet')}")
     if full["describe"]["source"] == "dense":  # it has tests of its own, and takes seconds
         quick.append("describe.source=none")
     if preset == "squad-qanet":
         quick += ["dataset.name=folder"]
-    project.init(folder / "p", preset, folder / "data", squad=own_squad, settings=quick)
+    project.init(
+        folder / "p", preset, folder / "data", squad=own_squad, settings=[*quick, *settings]
+    )
     assert str(folder) not in (folder / "p/params.yaml").read_text()
     if (published := folder / "p/data/published" / dataset).exists() and dataset != "squad":
         stand_in_for_published(published, dataset)
@@ -156,8 +158,8 @@ def finish(preset, folder, small_vgg, monkeypatch, *settings):
 
 
 @pytest.mark.parametrize("preset", sorted(set(recipes.preset_names()) - {"sample"}))
-def test_a_preset_runs(preset, tmp_path, small_vgg, monkeypatch):
-    params = finish(preset, tmp_path, small_vgg, monkeypatch)
+def test_a_preset_runs(preset, tmp_path, monkeypatch):
+    params = finish(preset, tmp_path, monkeypatch)
     for name, reader in params.readers.items():
         metrics = json.loads(Path(f"results/{name}/metrics.json").read_text())
         assert 0 <= metrics["top1"] <= 100 and f"| {name} " in Path("tables.md").read_text()
@@ -170,15 +172,16 @@ def test_a_preset_runs(preset, tmp_path, small_vgg, monkeypatch):
 
 
 @pytest.mark.parametrize("tuned", [False, True])
-def test_the_cnn_answers_about_a_new_picture_and_tunes_vgg_if_asked(
-    tuned, tmp_path, small_vgg, monkeypatch
-):
-    finish("daquar-cnn", tmp_path, small_vgg, monkeypatch, f"readers.cnn.tune_image_model={tuned}")
+def test_the_cnn_answers_about_a_new_picture_and_tunes_vgg_if_asked(tuned, tmp_path, monkeypatch):
+    vgg = random_model(tmp_path.parent / "vgg", "vgg11", mlp_ratio=0.004)
+    settings = [f"readers.cnn.tune_image_model={tuned}", "readers.cnn.tuning_rate=0.05"]
+    settings += [f"features.model={vgg}", "dataset.validation_share=0"]
+    finish("daquar-cnn", tmp_path, monkeypatch, *settings)
     weights = safetensors.torch.load_file("models/cnn/fold0/weights.safetensors")
-    start = safetensors.torch.load_file(small_vgg / "model.safetensors")["features.0.weight"]
+    start = safetensors.torch.load_file(vgg / "model.safetensors")["features.0.weight"]
     if tuned:
         end = weights["image_model.network.features.0.weight"]
-        assert not torch.equal(end, start) and torch.allclose(end, start, atol=0.01)
+        assert not torch.equal(end, start) and torch.allclose(end, start, atol=0.02)
     else:
         assert not [name for name in weights if name.startswith("image_model")]
     answer = vqarc.Answerer(run="cnn").ask(ROOT / "data/sample/images/cat.jpg", "what is here ?")

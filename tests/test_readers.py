@@ -74,7 +74,7 @@ def test_removing_the_evidence_changes_answers_and_removing_another_sentence_doe
 @pytest.mark.parametrize("head", HEADS)
 def test_a_result_does_not_depend_on_the_rest_of_the_batch(vectors, head, size):
     cases, _ = color_cases(3)
-    cases.append((Asked("long", "", "why " * 30, ["x", "red " * 9], ""), [Sentence("pen " * 70)]))
+    cases.append((Asked("long", "", "why " * 30, ["x", "red " * 9], ""), [Sentence("pen " * 270)]))
     reader = tiny_reader(vectors, head=head, size=size, clues=True)
     for case, together in zip(cases, predict(reader, examples_of(cases, vectors)), strict=True):
         (alone,) = predict(reader, examples_of([case], vectors))
@@ -303,3 +303,12 @@ def test_a_reader_starts_from_a_checkpoint_only_if_it_fits(vectors, tmp_path):
     assert not started(pretrained=False) and not started(pretrained="auto", size="paper")
     with pytest.raises(UserError, match="the checkpoint has size: small"):
         started(pretrained=True, size="paper")
+
+
+def test_an_ensemble_averages_its_members(vectors):
+    reader = tiny_reader(vectors, head="open-ended", members=3)
+    examples = examples_of([(replace(q, choices=[]), c) for q, c in color_cases(1)[0]], vectors)
+    own = [predict(member, examples)[0].answers for member in reader.members]
+    assert own[0] != own[1]
+    mean = {color: np.mean([answers[color] for answers in own]) for color in own[0]}
+    assert predict(reader, examples)[0].answers == pytest.approx(mean)

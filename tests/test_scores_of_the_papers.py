@@ -41,7 +41,7 @@ def test_without_wordnet_there_is_no_wups(tmp_path, monkeypatch):
     monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
     monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
     monkeypatch.setattr("nltk.download", lambda name, **_: asked.append(name))
-    assert load_wups() is None and asked == ["wordnet"]
+    assert load_wups.__wrapped__() is None and asked == ["wordnet"]
 
 
 def test_squad_takes_the_closest_accepted_answer():

@@ -1,7 +1,7 @@
 """The pipeline's steps, from picture to answer, run in memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -28,7 +28,7 @@ from vqarc.knowledge.retrieval import Retrieval
 from vqarc.knowledge.retriever import Retriever
 from vqarc.text.questions import question_fault
 from vqarc.text.select import select
-from vqarc.text.words import answer_key
+from vqarc.text.words import answer_key, content_stems
 
 FilePath = str | PathLike[str]
 MAX_CHOICES = 100
@@ -78,10 +78,12 @@ class Answerer:
             f._replace(fact_id=f"kb:{f.fact_id}") if f.fact_id in taken else f for f in own_facts
         ]
         # The run's ranker has learnt to prefer its own facts, so the user's are ranked apart.
-        self._retrievals = [Retrieval(KnowledgeBase(own_facts), Retriever(), RetrieveParams())]
-        if trained and run_facts:
-            base = KnowledgeBase(run_facts)
-            self._retrievals.append(Retrieval.load(trained.retriever, base, trained.retrieve))
+        self._own = Retrieval(KnowledgeBase(own_facts), Retriever(), RetrieveParams())
+        self._of_run = (
+            Retrieval.load(trained.retriever, KnowledgeBase(run_facts), trained.retrieve)
+            if trained and run_facts
+            else None
+        )
         self._paragraphs: dict[str, list[Sentence]] = {}  # by the picture's hash
 
     def describe(self, image: FilePath) -> list[Sentence]:
@@ -126,18 +128,22 @@ class Answerer:
         return contexts
 
     def _facts(self, questions: list[Asked], paragraph: list[Sentence]) -> list[list[Sentence]]:
-        """For each question, the user's and the run's best facts in turn."""
-        found = [
-            [
-                [retrieval.base.facts[place].sentence(score) for place, score in one.facts.items()]
-                for one in retrieval.retrieve(questions, {questions[0].image: paragraph})
-            ]
-            for retrieval in self._retrievals
-        ]
-        return [
-            [fact for turn in zip_longest(*lists) for fact in turn if fact]
-            for lists in zip(*found, strict=True)
-        ]
+        """The user's facts that share a word with the question take turns with the run's."""
+
+        def ranked(retrieval: Retrieval) -> Iterator[list[Sentence]]:
+            for found in retrieval.retrieve(questions, {questions[0].image: paragraph}):
+                yield [retrieval.base.facts[at].sentence(p) for at, p in found.facts.items()]
+
+        if not self._of_run:
+            return list(ranked(self._own))
+        merged = []
+        for asked, own, theirs in zip(
+            questions, ranked(self._own), ranked(self._of_run), strict=True
+        ):
+            apt = [fact for fact in own if content_stems(fact.text) & content_stems(asked.question)]
+            turns = [fact for turn in zip_longest(apt, theirs) for fact in turn if fact]
+            merged.append(turns + [fact for fact in own if fact not in apt])
+        return merged
 
     def _paragraph(self, picture: Picture) -> list[Sentence]:
         if picture.sha256 not in self._paragraphs:

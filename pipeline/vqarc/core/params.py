@@ -142,6 +142,7 @@ class ReaderParams(Section):
     size: Literal["small", "paper"] = "small"
     attention_heads: Literal[1, 2, 4, 8] | None = None
     transformer: bool = False
+    members: Count = 1
     pretrained: bool | Literal["auto"] = False
     word_match: bool = True
     clues: bool = False
@@ -174,8 +175,8 @@ class PretrainParams(Section):
     def _check(self) -> Self:
         if self.source != "none" and self.file == NO_FILE:
             raise ValueError(f"the source {self.source} needs `file` to name what it reads")
-        if self.reader.head != "span":
-            raise ValueError("SQuAD's answers are spans, so reader.head should be span")
+        if (self.reader.head, self.reader.members) != ("span", 1):
+            raise ValueError("the pretrained reader should have the span head and one member")
         return self
 
 

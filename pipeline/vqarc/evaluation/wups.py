@@ -48,6 +48,7 @@ def _items(answer: str) -> list[str]:
     return sorted({"_".join(item.lower().split()) for item in answer.split(",")} - {""})
 
 
+@cache
 def load_wups() -> Wups | None:
     """From the system's WordNet 3.0, or else NLTK's, which is downloaded if need be."""
     import nltk

@@ -15,9 +15,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vqarc.core.hardware import send
-from vqarc.readers.layers import Linear, drop
+from vqarc.readers.layers import Linear, drop, is_eager_cpu
 
 _DEEPEST_LAYER_DROP = 0.1  # stochastic depth
+_LONG_TEXT = 256  # words
 
 
 @lru_cache(maxsize=8)
@@ -57,8 +58,15 @@ class SelfAttention(nn.Module):
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         split = self.query_key_value(x).unflatten(-1, (3, self.heads, -1))
         query, key, value = split.permute(2, 0, 3, 1, 4)  # each (batch, heads, length, head width)
-        mixed = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
-        return self.output(mixed.transpose(1, 2).flatten(2))
+        attend = functional.scaled_dot_product_attention
+        if is_eager_cpu(x) and not self.training and x.shape[1] > _LONG_TEXT:
+            # Here it is faster to cut each text's padding off than to mask it.
+            rows = zip(query, key, value, mask.sum(1).tolist(), strict=True)
+            mixed = [attend(q[None], k[None, :, :n], v[None, :, :n]) for q, k, v, n in rows]
+            return self.output(torch.cat([own.transpose(1, 2) for own in mixed]).flatten(2))
+        return self.output(
+            attend(query, key, value, mask[:, None, None]).transpose(1, 2).flatten(2)
+        )
 
 
 class FeedForward(nn.Module):

@@ -33,14 +33,14 @@ class _Product(torch.autograd.Function):
         return of_x, rows.T @ x.flatten(0, -2), rows.sum(0)
 
 
-def _is_eager_cpu(x: Tensor) -> bool:
+def is_eager_cpu(x: Tensor) -> bool:
     return x.is_cpu and not torch.compiler.is_compiling()
 
 
 class Linear(nn.Linear):
     def forward(self, x: Tensor) -> Tensor:
         if (
-            _is_eager_cpu(x)
+            is_eager_cpu(x)
             and x.numel() >= _FEWEST_VALUES_FOR_ONEDNN
             and not torch.is_autocast_enabled("cpu")
             and has_onednn()
@@ -51,8 +51,8 @@ class Linear(nn.Linear):
 
 def drop(x: Tensor, share: float) -> Tensor:
     """torch draws one random number for each value on a CPU; here one serves four."""
-    if not share or not _is_eager_cpu(x):
-        return functional.dropout(x, share, share > 0)
+    if not share or not is_eager_cpu(x):
+        return functional.dropout(x, share) if share else x
     draws = torch.empty(x.numel() // 4 + 1, dtype=torch.int64).random_(-(1 << 63), None)
     kept = draws.view(torch.int16)[: x.numel()].view(x.shape) >= int((share - 0.5) * _LEVELS)
     return x * kept.view(torch.uint8).to(x.dtype).div_(1 - share)

@@ -27,12 +27,13 @@ _WORDS_THAT_EARN_A_COMPILE = 200_000_000  # an estimate: about two minutes of ea
 Result = TypeVar("Result")
 
 
-def mixed_precision(reader: Reader) -> AbstractContextManager:
-    """Half precision on a GPU. On a CPU, only a transformer is wide enough to gain from it."""
-    native = hardware.has_native_bfloat16()
-    if torch.cuda.is_available():
-        return torch.autocast("cuda", torch.bfloat16 if native else torch.float16)
-    return torch.autocast("cpu", torch.bfloat16, native and reader.setup.params.transformer)
+def mixed_precision() -> AbstractContextManager:
+    """Half precision on a GPU; on a CPU, nothing changes."""
+    if not torch.cuda.is_available():
+        return torch.autocast("cpu", enabled=False)
+    return torch.autocast(
+        "cuda", torch.bfloat16 if hardware.has_native_bfloat16() else torch.float16
+    )
 
 
 def within_memory(
@@ -61,7 +62,7 @@ def predict(reader: Reader, examples: Sequence[Example]) -> list[Reading]:
     compile_if_it_pays(reader, examples, passes=1)
     reader.eval()
     starts = range(0, len(examples), _SORTED_AT_ONCE)
-    with torch.inference_mode(), mixed_precision(reader):
+    with torch.inference_mode(), mixed_precision():
         return [
             reading
             for start in (track(starts, "Reading") if len(starts) > 1 else starts)

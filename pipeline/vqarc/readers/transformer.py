@@ -8,32 +8,47 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vqarc.core import hub
+from vqarc.core import hardware, hub
 from vqarc.core.errors import UserError
 from vqarc.readers.batches import stack
 from vqarc.readers.examples import Example, Passage
+from vqarc.readers.layers import Dropout, Linear
 from vqarc.readers.reader import Borrowed
 
 _OPENING, _SEPARATOR = 101, 102  # [CLS] and [SEP] in BERT's vocabulary
+_FASTER: dict[type, type] = {nn.Linear: Linear, nn.Dropout: Dropout}
 _MOST_PIECES = 4  # of one word
 _QUESTION, _CONTEXT = 1, 2  # parts of the sequence: 0 pads, and each choice has a higher number
 
 
+def _attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, **_: Any
+) -> tuple[Tensor, None]:
+    """On a CPU, the fused kernel is slow in bfloat16, and dropout would turn it off."""
+    with torch.autocast("cpu", enabled=False):
+        inputs = [x.float() if x.is_cpu else x for x in (query, key, value)]
+        mixed = functional.scaled_dot_product_attention(inputs[0], inputs[1], inputs[2], mask)
+    return mixed.transpose(1, 2), None
+
+
 class _Bert(Borrowed):
     def __init__(self, about: Mapping[str, Any]) -> None:
-        from transformers import BertConfig, BertModel
+        from transformers import AttentionInterface, BertConfig, BertModel
 
         super().__init__()
         if (about.get("config") or {}).get("model_type") != "bert":
             raise UserError("a reader with `transformer` needs a BERT model as words.model")
         self._name = about["name"]
-        # On a CPU, dropout inside attention would turn the fused kernel off.
-        config = BertConfig(**about["config"] | {"attention_probs_dropout_prob": 0.0})
+        AttentionInterface.register("qanet", _attention)
+        config = BertConfig(**about["config"], attn_implementation="qanet")
         self.model = BertModel(config, add_pooling_layer=False)
         self.model.embeddings.word_embeddings.requires_grad_(False)
+        for module in self.model.modules():
+            module.__class__ = _FASTER.get(type(module), type(module))
 
     def fetch_weights(self) -> None:
         pretrained = hub.find(self._name).load(type(self.model), add_pooling_layer=False)
@@ -63,8 +78,11 @@ class TransformerEmbedding(nn.Module):
         visible = (keys == _QUESTION) | (keys == _CONTEXT)
         if choices:
             visible = visible | (keys == keys.mT)
-        states = model.encoder(embedded, visible).last_hidden_state
-        table = self.projection(states).flatten(0, 1).float()
+        # Its layers, unlike QANet's, are wide enough for bfloat16 to pay on a CPU too.
+        halved = self.training and embedded.is_cpu and hardware.has_native_bfloat16()
+        with torch.autocast("cpu", torch.bfloat16, halved):
+            states = model.encoder(embedded, visible).last_hidden_state
+        table = self.projection(states.float()).flatten(0, 1).float()
 
         rows = [
             [words + row * pieces.shape[1] for words in passages]

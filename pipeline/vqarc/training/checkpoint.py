@@ -12,6 +12,7 @@ from vqarc.core.errors import UserError
 from vqarc.core.files import write_json
 from vqarc.core.params import ReaderParams, validate
 from vqarc.core.tables import read_json
+from vqarc.readers.ensemble import Ensemble
 from vqarc.readers.reader import Reader
 from vqarc.training.state import weights_of
 
@@ -41,12 +42,14 @@ def start_from(folder: Path, reader: Reader) -> None:
     wanted = reader.setup.params.pretrained
     if not wanted:
         return
-    if misfit := _misfit(folder, reader):
+    members = reader.members if isinstance(reader, Ensemble) else [reader]
+    if misfit := _misfit(folder, members[0]):
         if wanted is True:
             raise UserError(f"this reader cannot start pretrained: {misfit}")
         say(f"Starting from random weights: {misfit}")
     else:
-        reader.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS), strict=False)
+        for member in members:
+            member.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS), strict=False)
 
 
 def _misfit(folder: Path, reader: Reader) -> str | None:

@@ -17,6 +17,7 @@ from vqarc.core.plugins import resolve
 from vqarc.core.tables import read_json
 from vqarc.describe.features import Pictures
 from vqarc.readers import HEADS
+from vqarc.readers.ensemble import Ensemble
 from vqarc.readers.reader import Reader, Setup
 from vqarc.text.vectors import WordVectors
 from vqarc.text.words import exact_answer_key, key_function
@@ -39,7 +40,8 @@ def new_reader(setup: Setup) -> Reader:
     if not (isinstance(reader_class, type) and issubclass(reader_class, Reader)):
         raise UserError(f"{setup.params.head} is not a subclass of vqarc.readers.reader.Reader")
     torch.manual_seed(setup.params.seed)
-    return reader_class(setup)
+    members = [reader_class(setup) for _ in range(setup.params.members)]
+    return Ensemble(members) if len(members) > 1 else members[0]
 
 
 def save_model(folder: Path, model: Model, retriever: Path, facts: Path) -> None:

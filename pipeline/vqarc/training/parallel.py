@@ -47,11 +47,16 @@ def own_share(items: Sequence[Item]) -> Sequence[Item]:
     return items[rank() :: distributed.get_world_size()] if distributed.is_initialized() else items
 
 
-def from_leader(value: Item) -> Item:
-    holder = [value]
-    if distributed.is_initialized():
-        distributed.broadcast_object_list(holder)
-    return holder[0]
+def from_leader(content: bytes | None) -> bytes | None:
+    """Only the leader's machine may have a checkpoint."""
+    if not distributed.is_initialized():
+        return content
+    if not (size := add_up(len(content or b"") if is_leader() else 0)):
+        return None
+    own = bytearray(content or b"") if is_leader() else bytearray(size)
+    shared = torch.frombuffer(own, dtype=torch.uint8).to(hardware.device())
+    distributed.broadcast(shared, src=0)
+    return shared.cpu().numpy().tobytes()
 
 
 def add_up(count: int) -> int:

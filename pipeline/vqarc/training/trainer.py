@@ -101,7 +101,7 @@ def _step(state: TrainingState, batch: Sequence[Example], answers: Answers, shar
         losses = []
         state.optimizer.zero_grad()
         for piece in pieces:
-            with mixed_precision(reader):
+            with mixed_precision():
                 loss = reader.loss(piece, [answers[example.question_id] for example in piece])
             state.scaler.scale(loss / len(batch)).backward()
             losses.append(loss.detach())

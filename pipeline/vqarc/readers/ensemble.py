@@ -1,0 +1,46 @@
+"""Several readers of one kind, which start from other weights and answer together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from vqarc.readers.examples import Example
+from vqarc.readers.reader import Reader, Reading
+
+_FEWEST_ANSWERS_WEIGHED = 10
+
+
+class Ensemble(Reader):
+    def __init__(self, members: Sequence[Reader]) -> None:
+        super().__init__(members[0].setup)
+        self.members = cast(Sequence[Reader], nn.ModuleList(members))
+
+    def prepare(self, training: Sequence[Example]) -> None:
+        for member in self.members:
+            member.prepare(training)
+
+    def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
+        return torch.stack([member.loss(examples, answers) for member in self.members]).mean()
+
+    def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
+        weighed = max(count, _FEWEST_ANSWERS_WEIGHED)
+        by_member = [member.read(examples, weighed) for member in self.members]
+        return [self._average(readings, count) for readings in zip(*by_member, strict=True)]
+
+    def _average(self, readings: Sequence[Reading], count: int) -> Reading:
+        spellings: dict[str, str] = {}
+        chances: dict[str, float] = defaultdict(float)
+        for reading in readings:
+            for answer, chance in reading.answers.items():
+                answer = spellings.setdefault(self.setup.answer_key(answer), answer)
+                chances[answer] += chance / len(readings)
+        best = sorted(chances, key=lambda answer: -chances[answer])[:count]
+        # A member's evidence is for its own first answer.
+        key = self.setup.answer_key
+        agreeing = [r for r in readings if [*map(key, r.answers)][:1] == [*map(key, best[:1])]]
+        attention = np.mean([reading.attention for reading in agreeing or readings], axis=0)
+        return Reading({answer: chances[answer] for answer in best}, attention.tolist())
