@@ -239,7 +239,6 @@ stages:
       - readers.${item.reader}
     outs:
       - models/${item.reader}/fold${item.fold}
-    metrics:
       - data/speed/${item.reader}/fold${item.fold}-train.json
     plots:
       - data/curves/${item.reader}/fold${item.fold}.csv:
@@ -269,7 +268,6 @@ stages:
       - readers.${item.reader}
     outs:
       - data/predictions/${item.reader}/fold${item.fold}.parquet
-    metrics:
       - data/speed/${item.reader}/fold${item.fold}-predict.json
 
   evaluate:

@@ -68,6 +68,7 @@ readers:
     use_mentions: true
     max_answers: 5000
     max_span: 12
+    separate_answers: true
     dropout: 0.1
     epochs: 8
     batch_size: 32

@@ -9,8 +9,10 @@ import zlib
 from pathlib import Path
 
 import pytest
+import torch
 
 from helpers import PLUGIN, ROOT, kill_at_random, run, write_folder
+from vqarc.core.console import reporting_errors
 
 DESCRIBE = ["describe", "data/images", "--source", "painted:Painted", "-o"]
 
@@ -130,3 +132,9 @@ def test_input_past_a_limit_is_refused_within_two_gigabytes(folder, make):
     script, message = make(folder)
     done = capped(resource.RLIMIT_DATA, 2 << 30, script, folder)
     assert done.returncode == 1 and message in done.stderr
+
+
+def test_running_out_of_gpu_memory_ends_in_one_line(capsys):
+    with pytest.raises(SystemExit), reporting_errors():
+        raise torch.OutOfMemoryError
+    assert capsys.readouterr().err.startswith("error: out of memory")

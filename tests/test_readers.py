@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import color_cases, examples_of, tiny_reader, tiny_vectors
+from helpers import WORDS, color_cases, examples_of, tiny_reader, tiny_vectors
 from vqarc.core import store
 from vqarc.core.errors import UserError
 from vqarc.core.folds import Asked
@@ -312,3 +312,22 @@ def test_an_ensemble_averages_its_members(vectors):
     assert own[0] != own[1]
     mean = {color: np.mean([answers[color] for answers in own]) for color in own[0]}
     assert predict(reader, examples)[0].answers == pytest.approx(mean)
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.lists(st.sampled_from(WORDS), max_size=40).map(" ".join), min_size=2, max_size=5)
+)
+def test_padding_never_changes_a_loss(vectors, texts):
+    cases = [(Asked("", "", text[:30], [], ""), [Sentence(text)]) for text in texts]
+    reader, examples = tiny_reader(vectors, clues=True).eval(), examples_of(cases, vectors)
+    alone = sum(reader.loss([example], ["red"]).item() for example in examples)
+    assert reader.loss(examples, ["red"] * len(texts)).item() == pytest.approx(alone, abs=1e-3)
+
+
+def test_separate_answers_do_not_overlap(vectors):
+    cases = [(Asked("0", "", "What?", [], ""), [Sentence("red green blue black cup hat pen key")])]
+    for separate in (False, True):
+        reader = tiny_reader(vectors, separate_answers=separate, max_span=3)
+        words = " ".join(predict(reader, examples_of(cases, vectors))[0].answers).split()
+        assert (len(words) == len(set(words))) == separate

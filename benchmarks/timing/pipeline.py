@@ -11,7 +11,7 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
-from timing import Row, seconds
+from timing import ROOT, Row, seconds
 from vqarc import project
 
 IMAGES, REGIONS_AN_IMAGE, QUESTIONS_AN_IMAGE = 108_000, 50, 13
@@ -34,7 +34,7 @@ def run(folder: Path, *module: str) -> int:
     process = subprocess.Popen(
         [sys.executable, "-m", *module],
         cwd=folder,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": path, "PYTHONPATH": str(ROOT / "benchmarks")},
         stdout=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(process.pid, 0)
@@ -103,3 +103,6 @@ def scale(scratch: Path) -> Iterator[Row]:
     (tenth_time, tenth_memory), (full_time, full_memory) = measured
     yield Row("tenfold_data_time", full_time, tenth_time, "s")
     yield Row("tenfold_data_memory", full_memory, tenth_memory, "GB")
+    yield Row(
+        "training_memory_of_limit", run(folder / "project", "timing.streaming") / 1e9, 6, "GB"
+    )

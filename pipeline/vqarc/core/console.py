@@ -41,3 +41,8 @@ def reporting_errors() -> Iterator[None]:
         else:
             say(f"error: {error}")
         sys.exit(1)
+    except (MemoryError, RuntimeError) as error:
+        if not type(error).__name__.endswith("MemoryError"):  # torch's too, without importing it
+            raise
+        say("error: out of memory. Finished work is kept: free some memory and run this again.")
+        sys.exit(1)

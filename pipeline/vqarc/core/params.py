@@ -150,6 +150,7 @@ class ReaderParams(Section):
     window: Annotated[Count, Field(le=MOST_WORDS_AT_ONCE)] | None = None
     max_answers: Count = 5000
     max_span: Count = 12
+    separate_answers: bool = False
     fusion: Literal["convolution", "concatenation", "no-image"] = "convolution"
     tune_image_model: bool = False
     shuffle_test_words: bool = False

@@ -5,6 +5,7 @@ depends on a folder below watched/, which holds a link to every file behind thos
 """
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +21,7 @@ _KEEP = ".gitignore"  # git keeps no empty folder, and must not keep the links
 
 def link_named_files(params: Params, project: Path = Path()) -> None:
     describe = params.describe
-    named = {
+    named: dict[str, Sequence[str | None]] = {
         "ingest": [params.dataset.name],
         "describe": [*describe.sources, describe.detector, describe.captioner],
         "focus": [params.focus.captioner],
@@ -50,7 +51,8 @@ def _files_behind(name: str, project: Path) -> list[Path]:
     if ":" in name:
         extend_path()
         spec = find_spec(re.split(r"[.:]", name)[0] or "?")
-        if spec and spec.submodule_search_locations:
-            return sorted(f for p in spec.submodule_search_locations for f in Path(p).rglob("*.py"))
-        return [Path(spec.origin)] if spec and spec.origin and spec.has_location else []
+        folders = spec and spec.submodule_search_locations
+        files = [file for folder in folders or () for file in Path(folder).rglob("*.py")]
+        files += [Path(spec.origin)] if spec and spec.origin and spec.has_location else []
+        return sorted({f for f in files if not f.is_relative_to(Path("plugins").resolve())})
     return sorted(file for pattern in MODEL_FILES for file in (project / name).glob(pattern))

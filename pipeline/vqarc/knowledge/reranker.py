@@ -22,7 +22,7 @@ from vqarc.knowledge.wide_search import FEATURE_COUNT, Precedent
 from vqarc.text.words import content_stems
 
 SETTINGS, _WEIGHTS = "reranker.json", "reranker.safetensors"
-_WIDTH, _EPOCHS, _LISTS_A_STEP, _FEWEST_STEPS = 64, 12, 32, 300
+_WIDTH, _EPOCHS, _LISTS_A_STEP, _FEWEST_STEPS = 64, 16, 32, 300
 _NO_CHANCE = -1e4
 
 
@@ -83,14 +83,16 @@ def fit_reranker(
         fact = base.facts[positions[str(label.fact_id)]]
         texts = [sentence.text for sentence in paragraphs.get(asked.image, [])]
         seen = _object_is_seen(fact, label)
-        precedents.append(Precedent(asked.image, asked.question, texts, fact.fact_id, seen))
+        precedents.append(
+            Precedent(asked.image, asked.question, texts, str(label.query_type), fact.fact_id, seen)
+        )
 
     reranker = Reranker(retrieval.params.encoder, precedents, Scorer())
     retrieval = replace(retrieval, reranker=reranker)
     found = retrieval.search.search(retrieval.queries(supported, paragraphs, held_out))
     lists = [
         (features, right)
-        for past, (links, features) in zip(precedents, found, strict=True)
+        for past, (links, features, _) in zip(precedents, found, strict=True)
         if (right := links // 2 == positions[past.fact_id]).any()
     ]
     return replace(reranker, scorer=_fit_scorer(lists)) if lists else None

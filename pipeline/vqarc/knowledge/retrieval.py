@@ -59,9 +59,9 @@ class Retrieval:
                 yield Retrieved(list(top), find(self.base, asked.question, top, seen, count))
             return
         queries = self.queries(questions, paragraphs, held_out or {})
-        for query, (links, features) in zip(queries, self.search.search(queries), strict=True):
+        for links, features, types in self.search.search(queries):
             facts = likeliest_facts(links, self.reranker.scores(features), count)
-            yield Retrieved(list(self._top(self._revised(query.types, facts))), facts)
+            yield Retrieved(list(self._top(self._revised(types, facts))), facts)
 
     def queries(
         self, questions: Sequence[Asked], paragraphs: Paragraphs, held_out: Mapping[str, QueryTypes]
@@ -108,4 +108,7 @@ class Retrieval:
             before[relation] += types[name]
         for position, chance in facts.items():
             after[self.base.facts[position].relation] += chance
-        return {name: types[name] * after[r] / before[r] for name, r in relation_of.items()}
+        return {
+            name: types[name] * (after[relation] + 0.01) / (before[relation] + 1e-9) ** 0.7
+            for name, relation in relation_of.items()
+        }

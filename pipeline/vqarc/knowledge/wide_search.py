@@ -19,7 +19,8 @@ from vqarc.knowledge.query_types import QueryType, QueryTypes
 from vqarc.text.words import content_stems, normalise
 
 FEATURE_COUNT = 31
-_LIKELY_CONCEPTS, _ANY_CONCEPT, _PRECEDENTS = 70, 20, 10  # candidates from each search
+# Candidates from each search
+_LIKELY_CONCEPTS, _ANY_CONCEPT, _KB_ANSWERS, _PRECEDENTS = 70, 20, 100, 10
 _QUESTIONS_AT_ONCE = 128
 
 
@@ -29,6 +30,7 @@ class Precedent(NamedTuple):
     image: str
     question: str
     paragraph: list[str]
+    query_type: str
     fact_id: str
     object_is_seen: bool
 
@@ -41,6 +43,12 @@ class Query:
     seen: Mapping[str, Sighting]
     types: QueryTypes  # all of them, not only the likeliest
     first_pass: Mapping[int, float]  # facts by position, as the linear ranker found them
+
+
+class Found(NamedTuple):
+    links: np.ndarray
+    features: np.ndarray  # (links, FEATURE_COUNT)
+    types: QueryTypes
 
 
 class WideSearch:
@@ -65,6 +73,9 @@ class WideSearch:
         self._past_links = np.array(
             [2 * positions[past.fact_id] + past.object_is_seen for past in precedents]
         )
+        self._types, self._past_types = np.unique(
+            [past.query_type for past in precedents], return_inverse=True
+        )
         self._past_images = np.array([past.image for past in precedents])
         self._past_questions = encoder.encode([past.question for past in precedents])
         self._sentences: dict[str, np.ndarray] = {}
@@ -73,8 +84,7 @@ class WideSearch:
         self._usual_gist = gists.mean(axis=0)
         self._past_gists = _unit(gists - self._usual_gist)
 
-    def search(self, queries: Sequence[Query]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each query, its links and their features."""
+    def search(self, queries: Sequence[Query]) -> Iterator[Found]:
         self._learn_sentences([s.text for query in queries for s in query.paragraph])
         vectors = self._encoder.encode([query.question for query in queries])
         for start in range(0, len(queries), _QUESTIONS_AT_ONCE):
@@ -92,23 +102,28 @@ class WideSearch:
     def _gist(self, texts: Sequence[str]) -> np.ndarray:
         return _unit(self._paragraph(texts).mean(axis=0))
 
-    def _search(
-        self, query: Query, question: np.ndarray, likeness: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _search(self, query: Query, question: np.ndarray, likeness: np.ndarray) -> Found:
         texts = [sentence.text for sentence in query.paragraph]
         # A training question must not find itself, or another about its picture.
         usable = self._past_images != query.image
         past = self._past_links[usable]
         asked_alike = (self._past_questions @ question)[usable]
         looks_alike = (self._past_gists @ _unit(self._gist(texts) - self._usual_gist))[usable]
-        image, kb = self._relation_chances(query.types)
+        types = self._blend(query.types, self._past_types[usable], asked_alike)
+        image, kb = self._relation_chances(types)
 
-        likely = np.zeros(len(self._concepts), bool)
-        likely[self._near[past]] = True
-        likely[[self._numbers[name] for name in query.seen if name in self._numbers]] = True
+        votes = np.exp(10 * looks_alike)
+        votes /= max(votes.sum(), 1e-9)
+        belief = np.bincount(self._near[past], votes, len(self._concepts)).astype(np.float32)
+        sighted = [self._numbers[name] for name in query.seen if name in self._numbers]
+        belief[sighted] = 4 * belief[sighted] + 0.002
         fit = likeness[self._far] + (0.03 * np.log(image + kb))[self._relations]
-        grounded = np.flatnonzero(likely[self._near])
+        grounded = np.flatnonzero((belief > 0)[self._near])
+        # Where the answer is the far end, the question says little about it.
+        about = np.log(belief[self._near[grounded]] * kb[self._relations[grounded]])
+        about += 5 * (likeness[self._near[grounded]] + likeness[self._far[grounded]] / 2)
         found = [
+            grounded[_largest(about, round(_KB_ANSWERS * min(2 * kb.sum(), 1)))],
             grounded[_largest(fit[grounded], _LIKELY_CONCEPTS)],
             _largest(fit, _ANY_CONCEPT),
             past[_largest(asked_alike + looks_alike / 2, _PRECEDENTS)],
@@ -120,7 +135,6 @@ class WideSearch:
         stems, paragraph = content_stems(query.question), self._paragraph(texts)
         same_concept = near[:, None] == self._near[past]
         same_fact = links[:, None] // 2 == past // 2
-        votes = np.exp(10 * looks_alike)
         closeness = np.sort(self._vectors[near] @ paragraph.T, axis=1)
         columns = [
             *(np.log(image[relations]), np.log(kb[relations]), np.full(len(links), kb.sum())),
@@ -135,14 +149,20 @@ class WideSearch:
             *(closeness[:, -1], closeness[:, -3:].mean(axis=1), closeness.mean(axis=1)),
             (self._vectors[far] @ paragraph.T).max(axis=1),
             *(np.log1p(same_concept.sum(axis=1)), np.log1p(same_fact.sum(axis=1))),
-            np.log(same_concept @ votes / max(votes.sum(), 1e-9) + 1e-4),
+            np.log(same_concept @ votes + 1e-4),
             (same_concept * looks_alike).max(axis=1, initial=0),
             (same_concept * asked_alike).max(axis=1, initial=0),
             (same_fact * asked_alike).max(axis=1, initial=0),
             *(np.log(self._degree[near]), links % 2),
             np.log([query.first_pass.get(link // 2, 0) + 1e-4 for link in links.tolist()]),
         ]
-        return links, np.column_stack(columns).astype(np.float32)
+        return Found(links, np.column_stack(columns).astype(np.float32), types)
+
+    def _blend(self, types: QueryTypes, past_types: np.ndarray, alike: np.ndarray) -> QueryTypes:
+        """The classifier's chances, mixed with a vote of the training questions that mean alike."""
+        votes = np.bincount(past_types, np.exp(20 * alike), len(self._types))
+        shares = dict(zip(self._types.tolist(), votes / max(votes.sum(), 1e-9), strict=True))
+        return {name: 0.7 * types.get(name, 0) + 0.3 * share for name, share in shares.items()}
 
     def _relation_chances(self, types: QueryTypes) -> np.ndarray:
         """For an image answer and for a kb answer, the chance of each relation."""

@@ -4,4 +4,4 @@ folds: [0]
 retrieve: {candidates: 200}
 select: {max_facts: 200, max_words: 500}
 readers:
-  span: {epochs: 2}
+  span: {epochs: 1}

@@ -3,4 +3,4 @@ dataset: {name: fvqa, images: data/input/new_dataset_release/images}
 folds: [0, 1, 2, 3, 4]
 describe: {source: file, file: data/input/descriptions.jsonl}
 readers:
-  span: {head: span, pretrained: false}
+  span: {head: span, pretrained: false, separate_answers: false}

@@ -1,6 +1,7 @@
 """The span head: the answer is a run of words in the context."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -64,23 +65,39 @@ class SpanReader(Reader):
             example.sentence_of,
             self.setup.params.max_span,
         )
+        params = self.setup.params
         spellings: dict[str, str] = {}
         support: dict[str, np.ndarray] = {}  # each answer's probability, by sentence
+        places: dict[str, list[range]] = defaultdict(list)  # likeliest first
+        least = _LEAST_SPANS_WEIGHED * (2 if params.separate_answers else 1)
         for rank, (first, last, probability) in enumerate(spans):
-            if rank >= _LEAST_SPANS_WEIGHED and len(support) >= count:
+            if rank >= least and len(support) >= count:
                 break
             text = example.quote(first, last)
             answer = spellings.setdefault(self.setup.answer_key(text), text)
-            if answer not in support or self.setup.params.use_mentions:
+            places[answer].append(range(first, last + 1))
+            if answer not in support or params.use_mentions:
                 by_sentence = support.setdefault(answer, np.zeros(len(example.sentences)))
                 by_sentence[example.sentence_of[first]] += probability
-        best = sorted(support, key=lambda answer: -support[answer].sum())[:count]
+        best = sorted(support, key=lambda answer: -support[answer].sum())
+        if params.separate_answers and not example.choice_texts:
+            best = list(_separate(best, places))
+        best = best[:count]
         attention = (
             support[best[0]] / support[best[0]].sum() if best else np.zeros(len(example.sentences))
         )
         return Reading(
             {answer: float(support[answer].sum()) for answer in best}, attention.tolist()
         )
+
+
+def _separate(answers: Sequence[str], places: Mapping[str, Sequence[range]]) -> Iterator[str]:
+    """Drop each answer whose likeliest mention overlaps a mention of a better one."""
+    taken: set[int] = set()
+    for answer in answers:
+        if taken.isdisjoint(places[answer][0]):
+            taken.update(*places[answer])
+            yield answer
 
 
 def likeliest_spans(

@@ -3,4 +3,4 @@ describe: {profile: best}
 focus: {source: captioner}
 retrieve: {ranker: neural}
 select: {max_facts: 8}
-every_reader: {transformer: true, clues: true, pretrained: false, batch_size: 16, learning_rate: 0.001}
+every_reader: {transformer: true, clues: true, separate_answers: true, pretrained: false, batch_size: 16, learning_rate: 0.001}

@@ -6,5 +6,6 @@ every_reader:
   word_match: false
   clues: false
   use_mentions: false
+  separate_answers: false
   learning_rate: 0.001
   average_decay: 0.9999
