@@ -5,6 +5,7 @@ dataset:
   images: data/sample/images # without pictures, repeat `path`
   validation_share: 0.1 # of the training images, if the dataset has no such split
   test_share: 0.2
+  learn_from_validation: false
   subset: false # go on without the questions whose picture is missing
   swap_images: false # a control: ask about the wrong pictures
   plain_facts: false # a control: word all facts by one pattern for each relation

@@ -127,6 +127,8 @@ def test_visual7w_hides_the_answers_place(tmp_path):
     )
     assert tables["questions"][0]["choices"] == ["Al.", "Bo.", "Zoe."]
     assert [row["split"] for row in tables["splits"]] == ["train", "validation", "test"]
+    joined = ingested(tmp_path / "d", "visual7w", learn_from_validation=True)["splits"]
+    assert [row["split"] for row in joined] == ["train", "train", "test"]
 
 
 def test_visual_genome_is_split_in_the_papers_proportions(tmp_path):

@@ -68,6 +68,7 @@ class DatasetParams(Section):
     images: str = "data/sample/images"
     validation_share: Share = 0.1
     test_share: Share = 0.2
+    learn_from_validation: bool = False
     subset: bool = False
     swap_images: bool = False
     plain_facts: bool = False

@@ -40,6 +40,9 @@ def complete_splits(
         question.splits[fold] = split_of.setdefault(
             hashes.get(question.image, question.image), split
         )
+    for question in placed if params.learn_from_validation else ():
+        if question.splits[fold] == "validation":
+            question.splits[fold] = "train"
     for split in ("train", "test"):
         if not any(question.splits[fold] == split for question in placed):
             raise UserError(

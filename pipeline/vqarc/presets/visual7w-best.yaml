@@ -1,4 +1,5 @@
-# Visual7W telling with every gain.
+# Visual7W telling with every gain. Its settings were chosen on the validation split.
 base: [visual7w-focus, profiles/best]
+dataset: {learn_from_validation: true}
 focus: {source: file}
 every_reader: {epochs: 3}
