@@ -91,7 +91,9 @@ def upgrade(folder: Path) -> None:
         raise UserError("this is the vqarc checkout itself: upgrade it with git")
     link(folder / "pipeline/vqarc", _PACKAGE)
     current, params = load_params(folder / "params.yaml"), YAML().load(folder / "params.yaml")
-    for section, values in current.model_dump(exclude={"folds", "readers"}).items():
+    for section, values in current.model_dump(
+        exclude={"folds": True, "readers": True, "pretrain": {"reader"}}
+    ).items():
         for key, value in values.items():
             params.setdefault(section, {}).setdefault(key, value)
     link_named_files(current, folder)

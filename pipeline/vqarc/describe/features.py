@@ -82,11 +82,9 @@ class Pictures:
         network: Any = timm.create_model(config["architecture"], **config.get("model_args", {}))
         network.reset_classifier(0)
         if isinstance(network, timm.models.VGG):  # the paper takes this layer before its ReLU
-            network.pre_logits.act2 = torch.nn.Identity()
-            for name in ("fc1", "fc2"):
-                setattr(
-                    network.pre_logits, name, _FullyConnected(getattr(network.pre_logits, name))
-                )
+            top: Any = network.pre_logits
+            top.fc1, top.fc2 = _FullyConnected(top.fc1), _FullyConnected(top.fc2)
+            top.act2 = torch.nn.Identity()
         return network
 
     def fetch_weights(self, network: torch.nn.Module) -> None:
@@ -112,11 +110,7 @@ def _dtype() -> torch.dtype:
     return torch.bfloat16 if hardware.has_native_bfloat16() else torch.float32
 
 
-def write_features(path: Path, files: ImageFiles, model: str | None, allow_missing: bool) -> None:
-    """A row for each picture, or an empty table if no model is named."""
-    if model is None:
-        schemas.write_rows(path, schemas.FEATURES, [], {})
-        return
+def write_features(path: Path, files: ImageFiles, model: str, allow_missing: bool) -> None:
     found = hub.find(model)
     config = read_json(found.folder / "config.json")
     if not {"architecture", "pretrained_cfg"} <= set(config):

@@ -51,6 +51,16 @@ class Found(NamedTuple):
     types: QueryTypes
 
 
+class _Past(NamedTuple):
+    """The precedents, as one query sees them."""
+
+    votes: np.ndarray  # shares, by how alike the pictures are
+    links: np.ndarray
+    types: np.ndarray
+    asked_alike: np.ndarray
+    looks_alike: np.ndarray
+
+
 class WideSearch:
     def __init__(
         self, base: KnowledgeBase, precedents: Sequence[Precedent], encoder: SentenceEncoder
@@ -103,22 +113,18 @@ class WideSearch:
         return _unit(self._paragraph(texts).mean(axis=0))
 
     def _search(self, query: Query, question: np.ndarray, likeness: np.ndarray) -> Found:
-        texts = [sentence.text for sentence in query.paragraph]
-        # A training question must not find itself, or another about its picture.
-        usable = self._past_images != query.image
-        past = self._past_links[usable]
-        asked_alike = (self._past_questions @ question)[usable]
-        looks_alike = (self._past_gists @ _unit(self._gist(texts) - self._usual_gist))[usable]
-        types = self._blend(query.types, self._past_types[usable], asked_alike)
-        image, kb = self._relation_chances(types)
-
-        votes = np.exp(10 * looks_alike)
-        votes /= max(votes.sum(), 1e-9)
-        belief = np.bincount(self._near[past], votes, len(self._concepts)).astype(np.float32)
+        """`likeness` is the question's to each concept."""
+        past = self._recall(query, question)
+        types = self._blend(query.types, past)
+        chances = self._relation_chances(types)
         sighted = [self._numbers[name] for name in query.seen if name in self._numbers]
+        belief = np.bincount(self._near[past.links], past.votes, len(self._concepts))
+        belief = belief.astype(np.float32)  # roughly, that the picture shows each concept
         belief[sighted] = 4 * belief[sighted] + 0.002
-        fit = likeness[self._far] + (0.03 * np.log(image + kb))[self._relations]
         grounded = np.flatnonzero((belief > 0)[self._near])
+
+        image, kb = chances
+        fit = likeness[self._far] + (0.03 * np.log(image + kb))[self._relations]
         # Where the answer is the far end, the question says little about it.
         about = np.log(belief[self._near[grounded]] * kb[self._relations[grounded]])
         about += 5 * (likeness[self._near[grounded]] + likeness[self._far[grounded]] / 2)
@@ -126,41 +132,68 @@ class WideSearch:
             grounded[_largest(about, round(_KB_ANSWERS * min(2 * kb.sum(), 1)))],
             grounded[_largest(fit[grounded], _LIKELY_CONCEPTS)],
             _largest(fit, _ANY_CONCEPT),
-            past[_largest(asked_alike + looks_alike / 2, _PRECEDENTS)],
+            past.links[_largest(past.asked_alike + past.looks_alike / 2, _PRECEDENTS)],
             [link for fact in query.first_pass for link in (2 * fact, 2 * fact + 1)],
         ]
         links = np.unique(np.concatenate(found)).astype(np.int64)
-        near, far, relations = self._near[links], self._far[links], self._relations[links]
-
-        stems, paragraph = content_stems(query.question), self._paragraph(texts)
-        same_concept = near[:, None] == self._near[past]
-        same_fact = links[:, None] // 2 == past // 2
-        closeness = np.sort(self._vectors[near] @ paragraph.T, axis=1)
+        best_likeness = likeness[self._far[grounded]].max(initial=0)
         columns = [
-            *(np.log(image[relations]), np.log(kb[relations]), np.full(len(links), kb.sum())),
-            *(*self._base.overlap(links, stems), *self._base.overlap(links ^ 1, stems)),
-            *(
-                likeness[far],
-                likeness[near],
-                likeness[far] - likeness[self._far[grounded]].max(initial=0),
-            ),
-            *self._sightings(near, query.seen),
-            *self._sightings(far, query.seen),
-            *(closeness[:, -1], closeness[:, -3:].mean(axis=1), closeness.mean(axis=1)),
-            (self._vectors[far] @ paragraph.T).max(axis=1),
-            *(np.log1p(same_concept.sum(axis=1)), np.log1p(same_fact.sum(axis=1))),
-            np.log(same_concept @ votes + 1e-4),
-            (same_concept * looks_alike).max(axis=1, initial=0),
-            (same_concept * asked_alike).max(axis=1, initial=0),
-            (same_fact * asked_alike).max(axis=1, initial=0),
-            *(np.log(self._degree[near]), links % 2),
+            *self._question_features(links, query, chances, likeness, best_likeness),
+            *self._picture_features(links, query),
+            *self._precedent_features(links, past),
+            np.log(self._degree[self._near[links]]),
+            links % 2,
             np.log([query.first_pass.get(link // 2, 0) + 1e-4 for link in links.tolist()]),
         ]
         return Found(links, np.column_stack(columns).astype(np.float32), types)
 
-    def _blend(self, types: QueryTypes, past_types: np.ndarray, alike: np.ndarray) -> QueryTypes:
+    def _recall(self, query: Query, question: np.ndarray) -> _Past:
+        # A training question must not find itself, or another about its picture.
+        usable = self._past_images != query.image
+        gist = _unit(self._gist([s.text for s in query.paragraph]) - self._usual_gist)
+        asked_alike, looks_alike = self._past_questions @ question, self._past_gists @ gist
+        votes = np.exp(10 * looks_alike[usable])
+        votes /= max(votes.sum(), 1e-9)
+        known = (self._past_links, self._past_types, asked_alike, looks_alike)
+        return _Past(votes, *(values[usable] for values in known))
+
+    def _question_features(
+        self,
+        links: np.ndarray,
+        query: Query,
+        chances: np.ndarray,
+        likeness: np.ndarray,
+        best: float,
+    ) -> Iterator[np.ndarray]:
+        stems = content_stems(query.question)
+        yield from np.log(chances[:, self._relations[links]])
+        yield np.full(len(links), chances[1].sum())  # that the answer is in the knowledge base
+        yield from self._base.overlap(links, stems)
+        yield from self._base.overlap(links ^ 1, stems)  # with the near end
+        yield from (likeness[self._far[links]], likeness[self._near[links]])
+        yield likeness[self._far[links]] - best
+
+    def _picture_features(self, links: np.ndarray, query: Query) -> Iterator[np.ndarray]:
+        near, far = self._near[links], self._far[links]
+        yield from self._sightings(near, query.seen)
+        yield from self._sightings(far, query.seen)
+        paragraph = self._paragraph([sentence.text for sentence in query.paragraph])
+        closeness = np.sort(self._vectors[near] @ paragraph.T, axis=1)
+        yield from (closeness[:, -1], closeness[:, -3:].mean(axis=1), closeness.mean(axis=1))
+        yield (self._vectors[far] @ paragraph.T).max(axis=1)
+
+    def _precedent_features(self, links: np.ndarray, past: _Past) -> Iterator[np.ndarray]:
+        same_concept = self._near[links][:, None] == self._near[past.links]
+        same_fact = links[:, None] // 2 == past.links // 2
+        yield from (np.log1p(same_concept.sum(axis=1)), np.log1p(same_fact.sum(axis=1)))
+        yield np.log(same_concept @ past.votes + 1e-4)
+        yield (same_concept * past.looks_alike).max(axis=1, initial=0)
+        yield (same_concept * past.asked_alike).max(axis=1, initial=0)
+        yield (same_fact * past.asked_alike).max(axis=1, initial=0)
+
+    def _blend(self, types: QueryTypes, past: _Past) -> QueryTypes:
         """The classifier's chances, mixed with a vote of the training questions that mean alike."""
-        votes = np.bincount(past_types, np.exp(20 * alike), len(self._types))
+        votes = np.bincount(past.types, np.exp(20 * past.asked_alike), len(self._types))
         shares = dict(zip(self._types.tolist(), votes / max(votes.sum(), 1e-9), strict=True))
         return {name: 0.7 * types.get(name, 0) + 0.3 * share for name, share in shares.items()}
 
