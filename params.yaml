@@ -14,8 +14,8 @@ dataset:
 folds: [0]
 
 describe:
-  source: dense # objects, file, florence, visual-genome, coco, densecap, module:Class, or a+b
-  profile: fast # or best
+  source: dense # dense, objects, file, florence, visual-genome, coco, densecap, module:Class, or a+b
+  profile: fast # fast or best
   file: data/none
   captions_only: false
   detector: facebook/detr-resnet-50
@@ -27,16 +27,16 @@ describe:
   workers: 2
 
 focus:
-  source: none # captioner or file
+  source: none # none, captioner or file
   file: data/none
   captioner: HuggingFaceTB/SmolVLM-500M-Instruct
   precision: auto
 
 features:
-  model: null # timm/vgg16.tv_in1k, for the cnn head
+  model: null # for the cnn head, such as timm/vgg16.tv_in1k
 
 retrieve:
-  ranker: linear # neural or none
+  ranker: linear # linear, neural or none
   encoder: sentence-transformers/all-MiniLM-L6-v2
   query_types: 3
   cross_fit_parts: 5
@@ -52,18 +52,18 @@ words:
   file: data/none # a GloVe or word2vec file, used instead of the model
 
 pretrain:
-  source: file # squad, to pretrain here, or none
+  source: file # file, none, or squad to pretrain here
   file: data/published/squad
   max_words: 128
   reader: {clues: true, max_span: 15, dropout: 0.2, epochs: 12, learning_rate: 0.003, average_decay: 0.998}
 
 readers:
   span:
-    head: span # open-ended, multiple-choice, cnn or module:Class
-    size: small # or paper
+    head: span # span, open-ended, multiple-choice, cnn or module:Class
+    size: small # small or paper
     transformer: false
     members: 1
-    pretrained: auto # if the checkpoint fits this reader
+    pretrained: auto # true, false, or auto: if the checkpoint fits
     word_match: true
     clues: true
     use_mentions: true

@@ -51,6 +51,22 @@ def test_init_takes_a_profile_and_single_params(tmp_path):
     assert not (tmp_path / "other").exists()
 
 
+def test_init_refuses_choices_that_would_waste_a_run(tmp_path):
+    for name in ("train.json", "dev.json"):
+        (tmp_path / "data").mkdir(exist_ok=True)
+        (tmp_path / "data" / name).touch()
+    data, folder = tmp_path / "data", tmp_path / "p"
+    with pytest.raises(UserError, match="no reader would start from --squad"):
+        project.init(folder, None, None, "best", data)
+    with pytest.raises(UserError, match="has the CNN"):
+        project.init(folder, "daquar-cnn", data, "best")
+    project.init(folder, None, None, settings=["readers.open-ended=null"])
+    assert list(load_params(folder / "params.yaml").readers) == ["span"]
+    set_params(folder, {"readers.span.pretrained": True, "readers.span.size": "paper"})
+    with pytest.raises(UserError, match="the pretrained reader has size: small"):
+        load_params(folder / "params.yaml")
+
+
 def test_upgrade_renews_the_stages_and_keeps_the_projects_choices(tmp_path):
     project.init(tmp_path, None, None)
     older = {"pretrain": ..., "features": ..., "retrieve.ranker": ..., "readers.span.clues": ...}

@@ -301,7 +301,7 @@ def test_a_reader_starts_from_a_checkpoint_only_if_it_fits(vectors, tmp_path):
 
     assert started(pretrained=True) and started(pretrained="auto", head="open-ended")
     assert not started(pretrained=False) and not started(pretrained="auto", size="paper")
-    with pytest.raises(UserError, match="the checkpoint has size: small"):
+    with pytest.raises(UserError, match="pretrained reader has size: small"):
         started(pretrained=True, size="paper")
 
 

@@ -149,8 +149,10 @@ def ask(
     from vqarc.core.tables import check_writable
 
     if questions is None:
-        answer = Answerer(run, kb, source, profile, focus).ask(image, question or "", choice or [])
-        print(json.dumps(answer.to_dict()) if as_json else printable(_as_text(answer)))
+        answerer = Answerer(run, kb, source, profile, focus)
+        answer = answerer.ask(image, question or "", choice or [])
+        text = printable(_as_text(answer, answerer.reads_text))
+        print(json.dumps(answer.to_dict()) if as_json else text)
         return
     if output:
         check_writable(output, questions, kb)
@@ -165,13 +167,13 @@ def ask(
         raise UserError(f"some questions have no answer: {some_of(errors)}")
 
 
-def _as_text(answer: "Answer") -> str:
+def _as_text(answer: "Answer", reads_text: bool) -> str:
     lines = [f"{answer.answer} ({answer.confidence:.0%})"] if answer.answer else []
     for sentence in answer.evidence:
         box = f"box {' '.join(f'{side:.0f}' for side in sentence.box)}" if sentence.box else None
         origin = f"fact {sentence.fact_id}" if sentence.fact_id else box or sentence.kind
         lines.append(f"  because: {sentence.text} [{origin}]")
-    if not answer.evidence:
+    if not answer.evidence and reads_text:
         lines.append("Nothing in the picture's paragraph or the facts supports an answer.")
     if others := [f"{other.answer} ({other.confidence:.0%})" for other in answer.alternatives]:
         lines.append(f"  {'or' if answer.answer else 'guesses'}: {', '.join(others)}")

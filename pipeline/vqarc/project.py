@@ -38,6 +38,8 @@ def init(
             raise UserError(f"{target} is not a folder")
         if target.resolve() in (folder.resolve(), *folder.resolve().parents):
             raise UserError(f"the project cannot lie inside its own data, {target}")
+    if squad and not (any(squad.glob("train*.json")) and any(squad.glob("dev*.json"))):
+        raise UserError(f"{squad} should have SQuAD's train*.json and dev*.json")
     if _is_project(folder):
         if preset or settings or profile != "fast":
             raise UserError(f"{folder} is a project already: edit its params.yaml")
@@ -111,6 +113,8 @@ def upgrade(folder: Path) -> None:
         if (folder / name).exists() and (old := read_text(folder / name)) != content:
             write_text(backup / name, old)
         write_text(folder / name, content)
+    if backup.exists():
+        write_text(backup / ".gitignore", "*\n")
     say(f"Upgraded. The replaced files are in {backup}." if backup.exists() else "Up to date.")
 
 

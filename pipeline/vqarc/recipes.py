@@ -33,7 +33,11 @@ def preset_params(
         raise UserError(f"there is no profile {profile}; choose fast or best")
     if (name == "sample") == bool(data):
         raise UserError(f"the preset {name} {'takes no' if data else 'needs'} --data FOLDER")
-    if name == "folder" and data and not any(f.stem.lower() == "questions" for f in data.iterdir()):
+    if (
+        name.startswith("folder")
+        and data
+        and not any(f.stem.lower() == "questions" for f in data.iterdir())
+    ):
         raise UserError(f"{data} has no questions.csv; for a benchmark, name its --preset")
     params = YAML().load(_TEMPLATE / "params.yaml")
     if data:
@@ -41,6 +45,8 @@ def preset_params(
     blank_readers = copy.deepcopy(params["readers"])
     _apply(name, params, blank_readers)
     if profile == "best":
+        if params["features"]["model"]:
+            raise UserError(f"the best profile is for readers of text, and {name} has the CNN")
         focus = params["focus"]["source"]
         _apply("profiles/best", params, blank_readers)
         if focus == "file":  # the same sentences, made earlier
@@ -53,7 +59,13 @@ def preset_params(
         _fit_to_folder(params, data)
     for setting in settings:
         _set(params, setting)
-    validate(Params, params, f"the preset {name}")
+    checked = validate(Params, params, "the new project's params")
+    starters = [reader for reader in checked.readers.values() if reader.pretrained]
+    if has_squad and all(reader.misfit(checked.pretrain.reader) for reader in starters):
+        raise UserError(
+            "no reader would start from --squad: one needs `pretrained`, and the size, transformer"
+            " and clues of pretrain.reader"
+        )
     return params
 
 
@@ -107,6 +119,9 @@ def _set(params: Any, setting: str) -> None:
     path = keys.strip().split(".")
     if path[0] == "readers" and path[1:2] and path[1] not in params["readers"]:
         raise UserError(f"--set {setting}: the readers are {', '.join(params['readers'])}")
+    if path[0] == "readers" and len(path) == 2 and change is None:
+        del params["readers"][path[1]]
+        return
     for key in reversed(path):
         change = {key: change}
     _update(params, change)

@@ -60,6 +60,9 @@ class Answerer:
     ) -> None:
         own_facts = read_facts(Path(kb)) if kb else []
         self._trained = trained = TrainedReader(Path(run)) if run else None
+        self.reads_text = not trained or trained.reads_text
+        if not self.reads_text and (kb or source or profile or focus):
+            raise UserError("a cnn run looks at the picture only: it takes no facts or captions")
         describe = (trained.describe if trained else DescribeParams()).model_dump()
         changes = {
             name: value for name, value in (("source", source), ("profile", profile)) if value
@@ -107,7 +110,7 @@ class Answerer:
             contexts |= self._contexts(Picture(Path(image)), by_image[image])
         cases = [(asked, contexts[asked.question_id]) for asked in questions]
         readings = self._reader.read(cases) if cases else []
-        if self._trained and not self._trained.reads_text:
+        if not self.reads_text:
             return list(map(without_evidence, readings))
         return [
             conclude(asked.question, asked.choices, context, reading)

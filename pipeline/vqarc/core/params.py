@@ -29,6 +29,7 @@ from vqarc.readers import HEADS
 NO_FILE = "data/none"  # DVC needs every dependency to exist, so unused file params name this one
 SMALL_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 LARGE_CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
+CHECKPOINT_SETTINGS = "checkpoint.json"
 MOST_WORDS_AT_ONCE = 5000  # attention grows with the square of this
 
 
@@ -166,6 +167,15 @@ class ReaderParams(Section):
     processes: Count = 1
     seed: Natural = 0
 
+    def misfit(self, pretrained: "ReaderParams") -> str | None:
+        """Why this reader cannot start from the other's weights."""
+        if self.head == "cnn":
+            return "a cnn shares no weights with QANet"
+        for key in ("size", "attention_heads", "transformer", "word_match", "clues"):
+            if getattr(pretrained, key) != getattr(self, key):
+                return f"the pretrained reader has {key}: {getattr(pretrained, key)}"
+        return None
+
 
 class PretrainParams(Section):
     source: Literal["none", "squad", "file"] = "none"
@@ -225,6 +235,7 @@ class Params(Section):
             faults = {
                 "the cnn head needs features.model": reader.head == "cnn"
                 and not self.features.model,
+                "the cnn head has no transformer": reader.head == "cnn" and reader.transformer,
                 "pretrained needs a pretrain.source": reader.pretrained is True
                 and self.pretrain.source == "none",
                 "transformer needs words.model, not words.file": reader.transformer
@@ -270,5 +281,30 @@ def load_params(path: Path = Path("params.yaml")) -> Params:
     }
     for key, file in named.items():
         if not (path.parent / file).exists():
-            raise UserError(f"{path}: {key}: {file} does not exist")
+            raise UserError(f"{path}: {key}: {file} does not exist, seen from the project's folder")
+    _check_pretrained(params, path)
     return params
+
+
+def _check_pretrained(params: Params, path: Path) -> None:
+    """Here, so that a misfit shows before hours of describing."""
+    strict = {name: r for name, r in params.readers.items() if r.pretrained is True}
+    pretrained = params.pretrain.reader
+    if strict and params.pretrain.source == "file":
+        pretrained = read_checkpoint(path.parent / params.pretrain.file)[0]
+    for name, reader in strict.items():
+        if misfit := reader.misfit(pretrained):
+            raise UserError(
+                f"{path}: readers.{name} cannot start pretrained: {misfit}. Set pretrained to"
+                " false, or pretrain a reader like it on SQuAD."
+            )
+
+
+def read_checkpoint(folder: Path) -> tuple[ReaderParams, list[float]]:
+    """A checkpoint's reader, and the fingerprint of its word vectors."""
+    from vqarc.core.schemas import check_version
+    from vqarc.core.tables import read_json
+
+    settings = read_json(folder / CHECKPOINT_SETTINGS)
+    check_version(folder, settings.get("format_version"))
+    return validate(ReaderParams, settings.get("reader"), str(folder)), settings["vectors"]

@@ -24,7 +24,7 @@ def load(folder: Path) -> Squad:
     squad = Squad([], {}, {})
     for stem in ("train", "dev"):
         if not (files := sorted(folder.glob(f"{stem}*.json"))):
-            raise UserError(f"{folder} has no {stem}-v1.1.json")
+            raise UserError(f"{folder} has no {stem}*.json, such as {stem}-v1.1.json")
         for file in files:
             try:
                 for article in read_json(file)["data"]:

@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import site
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -54,8 +55,10 @@ def describe_on_ray(
     if local := params.ray == "local":
         environment["HOME"] = str(Path.home())
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system: use the loopback
-    import ray
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
+    import ray.data
 
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")  # see setup.cfg
     try:
         if local:
             with _without_outside_requests():
@@ -70,7 +73,7 @@ def describe_on_ray(
             _Worker,
             fn_constructor_args=(name, params, str(Path.cwd()), environment),
             batch_size=None,
-            compute=ray.data.ActorPoolStrategy(size=params.workers),
+            compute=ray.data.ActorPoolStrategy(size=min(params.workers, tasks)),
             max_restarts=_RETRIES,
             max_task_retries=_RETRIES,
             **_share_of(ray.cluster_resources(), params.workers),

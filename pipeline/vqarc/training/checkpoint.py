@@ -10,14 +10,12 @@ from vqarc.core import schemas
 from vqarc.core.console import say
 from vqarc.core.errors import UserError
 from vqarc.core.files import write_json
-from vqarc.core.params import ReaderParams, validate
-from vqarc.core.tables import read_json
+from vqarc.core.params import CHECKPOINT_SETTINGS, read_checkpoint
 from vqarc.readers.ensemble import Ensemble
 from vqarc.readers.reader import Reader
 from vqarc.training.state import weights_of
 
-SETTINGS, WEIGHTS = "checkpoint.json", "weights.safetensors"
-_SHAPING_KEYS = ("size", "attention_heads", "transformer", "word_match", "clues")
+WEIGHTS = "weights.safetensors"
 
 
 def _fingerprint(vectors: np.ndarray) -> list[float]:
@@ -34,7 +32,7 @@ def save_checkpoint(folder: Path, reader: Reader, made_by: dict[str, Any]) -> No
         "vectors": _fingerprint(reader.setup.vectors),
         "made_by": made_by,
     }
-    write_json(folder / SETTINGS, settings)
+    write_json(folder / CHECKPOINT_SETTINGS, settings)
 
 
 def start_from(folder: Path, reader: Reader) -> None:
@@ -55,14 +53,11 @@ def start_from(folder: Path, reader: Reader) -> None:
 def _misfit(folder: Path, reader: Reader) -> str | None:
     if not (folder / WEIGHTS).exists():
         return "pretrain.source is none"
+    pretrained, fingerprint = read_checkpoint(folder)
+    if misfit := reader.setup.params.misfit(pretrained):
+        return misfit
     if not hasattr(reader, "qanet"):
-        return "it is no QANet"
-    settings = read_json(folder / SETTINGS)
-    schemas.check_version(folder, settings.get("format_version"))
-    theirs = validate(ReaderParams, settings["reader"], str(folder / SETTINGS))
-    for key in _SHAPING_KEYS:
-        if getattr(theirs, key) != getattr(reader.setup.params, key):
-            return f"the checkpoint has {key}: {getattr(theirs, key)}"
-    if not np.allclose(settings["vectors"], _fingerprint(reader.setup.vectors), 0, 0.01):
+        return "this reader has no QANet"
+    if not np.allclose(fingerprint, _fingerprint(reader.setup.vectors), 0, 0.01):
         return "the checkpoint was trained with other word vectors"
     return None

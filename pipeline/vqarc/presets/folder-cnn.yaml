@@ -1,0 +1,4 @@
+# The CNN on your own pictures and questions.
+base: [folder, recipes/cnn]
+readers:
+  cnn: {}
