@@ -16,9 +16,8 @@ def main(project: Path) -> None:
     name = project.resolve().name
     first, *others = load_params(project / "params.yaml").readers
     runs = {name: layout.results(first)} | {f"{name}-{r}": layout.results(r) for r in others}
-    if not (project / runs[name]).exists():
-        runs = {name: layout.PRETRAINED}
-    for run, results in runs.items():
+    scored = {run: results for run, results in runs.items() if (project / results).exists()}
+    for run, results in (scored or {name: layout.PRETRAINED}).items():
         target = Path(__file__).parent / "results" / run
         target.mkdir(parents=True, exist_ok=True)
         for file in (Path("params.yaml"), results / "metrics.json", results / "predictions.csv"):

@@ -22,6 +22,7 @@ _FEATURE_MAPS = (300, 400, 400)
 _JOINT_WIDTH = 400
 _SEGMENTS = 3  # what three rounds of convolution and pooling leave of 38 words
 _MOST_SKIP_GRAM_QUESTIONS = 100_000
+_FEATURE_LENGTH = 16  # on validation, the picture was ignored at 1, and 64 was no better
 _NO_CLASS = -100
 
 
@@ -83,8 +84,9 @@ class CnnReader(Reader):
             features = send(
                 np.stack([pictures.features(e.image) for e in examples]), device
             ).float()
-        # Raw features are large enough to drown the question.
-        return self.image(self.dropout(functional.normalize(features))).relu()[:, None]
+        return self.image(self.dropout(_FEATURE_LENGTH * functional.normalize(features))).relu()[
+            :, None
+        ]
 
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
         scores = self(examples)

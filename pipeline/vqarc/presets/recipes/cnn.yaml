@@ -7,5 +7,5 @@ readers:
   concatenation: {head: cnn, fusion: concatenation}
   no-image: {head: cnn, fusion: no-image}
   shuffled: {head: cnn, shuffle_test_words: true}
-every_reader: {optimizer: sgd, batch_size: 100, dropout: 0.1, learning_rate: 0.05, epochs: 8}
+every_reader: {optimizer: sgd, batch_size: 100, dropout: 0.1, learning_rate: 0.05, epochs: 10}
 evaluate: {wups: true}
