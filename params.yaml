@@ -55,7 +55,13 @@ pretrain:
   source: file # file, none, or squad to pretrain here
   file: data/published/squad
   max_words: 128
-  reader: {clues: true, max_span: 15, dropout: 0.2, epochs: 12, learning_rate: 0.003, average_decay: 0.998}
+  reader:
+    clues: true
+    max_span: 15
+    dropout: 0.2
+    epochs: 12
+    learning_rate: 0.003
+    average_decay: 0.998
 
 readers:
   span:

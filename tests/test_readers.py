@@ -331,3 +331,14 @@ def test_separate_answers_do_not_overlap(vectors):
         reader = tiny_reader(vectors, separate_answers=separate, max_span=3)
         words = " ".join(predict(reader, examples_of(cases, vectors))[0].answers).split()
         assert (len(words) == len(set(words))) == separate
+
+
+def test_reading_on_several_threads_gives_the_same_answers(vectors):
+    reader, examples = tiny_reader(vectors), examples_of(color_cases(100)[0], vectors)
+    before, readings = torch.get_num_threads(), []
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        readings.append(predict(reader, examples))
+        assert torch.get_num_threads() == threads
+    torch.set_num_threads(before)
+    assert readings[0] == readings[1]

@@ -36,10 +36,13 @@ def run(folder: Path, *module: str) -> int:
         cwd=folder,
         env=os.environ | {"PATH": path, "PYTHONPATH": str(ROOT / "benchmarks")},
         stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
+    messages = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise RuntimeError(f"{' '.join(module)} failed in {folder}")
+        raise RuntimeError(f"{' '.join(module)} failed: {messages}")
     return usage.ru_maxrss * 1024
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from itertools import chain
 from typing import TypeVar
@@ -11,6 +12,7 @@ import torch
 from vqarc.core import hardware
 from vqarc.core.console import track
 from vqarc.core.errors import UserError
+from vqarc.readers import HEADS
 from vqarc.readers.batches import by_length
 from vqarc.readers.encoder import compile_encoders
 from vqarc.readers.examples import Example
@@ -40,16 +42,21 @@ def within_memory(
     reader: Reader, batch: Sequence[Example], run: Callable[[list[Sequence[Example]]], Result]
 ) -> Result:
     """Call `run` on the batch cut into pieces, smaller ones each time the GPU's memory runs out."""
-    size = len(batch)
-    if not torch.cuda.is_available():
-        values = sum(example.length for example in batch) * SIZES[reader.setup.params.size].width
-        size = math.ceil(size / max(round(values / _VALUES_IN_CPU_CACHE), 1))
+    size = _piece_size(reader, batch)
     while size:
         try:
             return run([batch[start : start + size] for start in range(0, len(batch), size)])
         except torch.OutOfMemoryError:
             size //= 2
     raise UserError("one example does not fit in the GPU's memory: lower select.max_words")
+
+
+def _piece_size(reader: Reader, batch: Sequence[Example]) -> int:
+    """A CPU is faster on pieces that fit in its cache."""
+    if torch.cuda.is_available():
+        return len(batch)
+    values = sum(example.length for example in batch) * SIZES[reader.setup.params.size].width
+    return math.ceil(len(batch) / max(round(values / _VALUES_IN_CPU_CACHE), 1))
 
 
 def compile_if_it_pays(reader: Reader, examples: Sequence[Example], passes: int) -> None:
@@ -62,25 +69,42 @@ def predict(reader: Reader, examples: Sequence[Example]) -> list[Reading]:
     compile_if_it_pays(reader, examples, passes=1)
     reader.eval()
     starts = range(0, len(examples), _SORTED_AT_ONCE)
-    with torch.inference_mode(), mixed_precision():
-        return [
-            reading
-            for start in (track(starts, "Reading") if len(starts) > 1 else starts)
-            for reading in _read(reader, list(examples[start : start + _SORTED_AT_ONCE]))
-        ]
+    return [
+        reading
+        for start in (track(starts, "Reading") if len(starts) > 1 else starts)
+        for reading in _read(reader, list(examples[start : start + _SORTED_AT_ONCE]))
+    ]
 
 
-def _read(reader: Reader, examples: list[Example]) -> list[Reading]:
+def _read_batches(reader: Reader, batches: list[list[Example]]) -> list[Reading]:
     def read(pieces: list[Sequence[Example]]) -> list[Reading]:
         has_choices = any(example.choice_texts for piece in pieces for example in piece)
         count = _ANSWERS_TO_MATCH_CHOICES if has_choices else ANSWERS_KEPT
-        return [reading for piece in pieces for reading in reader.read(piece, count)]
+        with torch.inference_mode(), mixed_precision():
+            return [reading for piece in pieces for reading in reader.read(piece, count)]
 
+    pieces: list[Sequence[Example]] = []
+    for batch in batches:
+        size = _piece_size(reader, batch)
+        pieces += [batch[start : start + size] for start in range(0, len(batch), size)]
+    threads = torch.get_num_threads()
+    # A user's reader may not be safe to call from several threads.
+    may_share = reader.setup.params.head in HEADS and not torch.cuda.is_available()
+    if not (may_share and 1 < threads <= len(pieces)):
+        return [reading for batch in batches for reading in within_memory(reader, batch, read)]
+    # These layers are too thin to share among cores, so each core takes pieces of its own.
+    try:
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            return list(chain(*pool.map(read, ([piece] for piece in pieces))))
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _read(reader: Reader, examples: list[Example]) -> list[Reading]:
     size = reader.setup.params.window
     windows = [example.windows(size) if size else [example] for example in examples]
-    found: dict[Example, Reading] = {}
-    for batch in by_length(chain(*windows), 256 if torch.cuda.is_available() else 32):
-        found.update(zip(batch, within_memory(reader, batch, read), strict=True))
+    batches = by_length(chain(*windows), 256 if torch.cuda.is_available() else 32)
+    found = dict(zip(chain(*batches), _read_batches(reader, batches), strict=True))
     readings = [merge([found[window] for window in own], reader.setup) for own in windows]
     for example, reading in zip(examples, readings, strict=True):
         if example.choice_texts:
