@@ -124,6 +124,7 @@ def _block(
 @cache
 def _compiled_block() -> Callable[..., Tensor]:
     """One graph serves every block of a shape, so compiling takes a block's time, not a model's."""
+    torch.compiler.config.recompile_limit = 32  # two kinds of block, two modes, and odd batches
     return torch.compile(_block, dynamic=True)
 
 
