@@ -23,7 +23,7 @@ from vqarc.text.choices import restrict
 
 ANSWERS_KEPT = 5
 _ANSWERS_TO_MATCH_CHOICES = 1000
-_SORTED_AT_ONCE = 2048  # examples
+_SORTED_AT_ONCE, _WINDOWED_AT_ONCE = 2048, 64  # examples; one may have hundreds of windows
 _VALUES_IN_CPU_CACHE = 260_000  # in one layer's output
 _WORDS_THAT_EARN_A_COMPILE = 200_000_000  # an estimate: about two minutes of eager work on a GPU
 Result = TypeVar("Result")
@@ -68,11 +68,12 @@ def compile_if_it_pays(reader: Reader, examples: Sequence[Example], passes: int)
 def predict(reader: Reader, examples: Sequence[Example]) -> list[Reading]:
     compile_if_it_pays(reader, examples, passes=1)
     reader.eval()
-    starts = range(0, len(examples), _SORTED_AT_ONCE)
+    count = _WINDOWED_AT_ONCE if reader.setup.params.window else _SORTED_AT_ONCE
+    starts = range(0, len(examples), count)
     return [
         reading
         for start in (track(starts, "Reading") if len(starts) > 1 else starts)
-        for reading in _read(reader, list(examples[start : start + _SORTED_AT_ONCE]))
+        for reading in _read(reader, list(examples[start : start + count]))
     ]
 
 
