@@ -10,9 +10,12 @@ from pathlib import Path
 
 import pytest
 import torch
+from safetensors.torch import save_file
 
 from helpers import PLUGIN, ROOT, kill_at_random, run, write_folder
+from vqarc.core import hub
 from vqarc.core.console import reporting_errors
+from vqarc.core.errors import UserError
 
 DESCRIBE = ["describe", "data/images", "--source", "painted:Painted", "-o"]
 
@@ -138,3 +141,17 @@ def test_running_out_of_gpu_memory_ends_in_one_line(capsys):
     with pytest.raises(SystemExit), reporting_errors():
         raise torch.OutOfMemoryError
     assert capsys.readouterr().err.startswith("error: out of memory")
+
+
+def test_a_model_with_missing_or_damaged_weights_is_refused(tmp_path):
+    from transformers import BertConfig, BertModel
+
+    BertModel(BertConfig(hidden_size=12, num_hidden_layers=1)).save_pretrained(tmp_path)
+    file, model = tmp_path / "model.safetensors", hub.find(str(tmp_path))
+    assert model.load(BertModel).config.hidden_size == 12
+    save_file({"other": torch.zeros(1)}, file)
+    with pytest.raises(UserError, match="lacks weights"):
+        model.load(BertModel)
+    file.write_bytes(file.read_bytes()[:20])
+    with pytest.raises(UserError, match="does not suit"):
+        model.load(BertModel)

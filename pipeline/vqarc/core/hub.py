@@ -27,17 +27,25 @@ class Pretrained:
 
     def load(self, model_class: Any, **options: Any) -> Any:
         """The model as an instance of a transformers class, ready for inference."""
+        from safetensors import SafetensorError
         from transformers.utils import logging
 
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            model = model_class.from_pretrained(
-                self.folder, use_safetensors=True, trust_remote_code=False, **options
+            model, loading = model_class.from_pretrained(
+                self.folder,
+                use_safetensors=True,
+                trust_remote_code=False,
+                output_loading_info=True,
+                **options,
             )
-        except ValueError as error:
+        except (ValueError, SafetensorError) as error:
             cause = str(error).splitlines()[0]
             raise UserError(f"the model {self.name} does not suit this job: {cause}") from error
+        # transformers fills in random weights for those that a file lacks. No job here pools.
+        if lacking := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+            raise UserError(f"the model {self.name} lacks weights, such as {lacking[0]}")
         return model.eval().requires_grad_(False)
 
 
