@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from vqarc.core.hardware import send
 from vqarc.describe.features import Pictures
+from vqarc.readers.classes import ClassLoss
 from vqarc.readers.examples import Example
 from vqarc.readers.layers import Dropout, Linear
 from vqarc.readers.reader import Borrowed, Reader, Reading, Setup
@@ -23,7 +24,6 @@ _JOINT_WIDTH = 400
 _SEGMENTS = 3  # what three rounds of convolution and pooling leave of 38 words
 _MOST_SKIP_GRAM_QUESTIONS = 100_000
 _FEATURE_LENGTH = 16  # on validation, the picture was ignored at 1, and 64 was no better
-_NO_CLASS = -100
 
 
 class _ImageModel(Borrowed):
@@ -50,7 +50,7 @@ class CnnReader(Reader):
         self.dropout = Dropout(params.dropout)
         for layer in (*self.convolutions, self.multimodal):
             nn.init.kaiming_uniform_(cast(Tensor, layer.weight))
-        self._class_of = {setup.answer_key(answer): i for i, answer in enumerate(setup.answers)}
+        self._class_loss = ClassLoss(setup)
 
     def prepare(self, training: Sequence[Example]) -> None:
         super().prepare(training)
@@ -81,18 +81,14 @@ class CnnReader(Reader):
             pixels = np.stack([pictures.pixels(example.image) for example in examples])
             features = self.image_model.network(send(pixels, device))
         else:
-            features = send(
-                np.stack([pictures.features(e.image) for e in examples]), device
-            ).float()
-        return self.image(self.dropout(_FEATURE_LENGTH * functional.normalize(features))).relu()[
-            :, None
-        ]
+            stored = np.stack([pictures.features(example.image) for example in examples])
+            features = send(stored, device).float()
+        scaled = _FEATURE_LENGTH * functional.normalize(features)
+        return self.image(self.dropout(scaled)).relu()[:, None]
 
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
         scores = self(examples)
-        classes = [self._class_of.get(self.setup.answer_key(a), _NO_CLASS) for a in answers]
-        targets = send(np.array(classes), scores.device)
-        return functional.cross_entropy(scores, targets, ignore_index=_NO_CLASS, reduction="sum")
+        return self._class_loss(scores, answers)
 
     def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
         chances, classes = self(examples).softmax(1).topk(min(count, len(self.setup.answers)))

@@ -10,12 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vqarc.core.hardware import send
+from vqarc.readers.classes import ClassLoss
 from vqarc.readers.examples import Example
 from vqarc.readers.qanet import QANet
 from vqarc.readers.reader import Reader, Reading, Setup
 from vqarc.text.words import base_forms
-
-_NO_CLASS = -100
 
 
 class OpenEndedReader(Reader):
@@ -26,7 +25,7 @@ class OpenEndedReader(Reader):
         self.qanet = QANet(setup)
         self.classes = nn.Linear(3 * self.qanet.width, len(setup.answers))
         self.mention = nn.Linear(3 * self.qanet.width, 1)
-        self._class_of = {setup.answer_key(answer): i for i, answer in enumerate(setup.answers)}
+        self._class_loss = ClassLoss(setup)
         self._by_first_word: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
         for index, answer in enumerate(setup.answers if setup.params.use_mentions else []):
             if phrase := base_forms(answer):
@@ -65,11 +64,7 @@ class OpenEndedReader(Reader):
 
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
         scores, _, _ = self(examples)
-        classes = [
-            self._class_of.get(self.setup.answer_key(answer), _NO_CLASS) for answer in answers
-        ]
-        targets = send(np.array(classes), scores.device)
-        return functional.cross_entropy(scores, targets, ignore_index=_NO_CLASS, reduction="sum")
+        return self._class_loss(scores, answers)
 
     def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
         scores, attention, as_mention = (output.float().cpu() for output in self(examples))

@@ -45,10 +45,14 @@ def within_memory(
     size = _piece_size(reader, batch)
     while size:
         try:
-            return run([batch[start : start + size] for start in range(0, len(batch), size)])
+            return run(_cut(batch, size))
         except torch.OutOfMemoryError:
             size //= 2
     raise UserError("one example does not fit in the GPU's memory: lower select.max_words")
+
+
+def _cut(batch: Sequence[Example], size: int) -> list[Sequence[Example]]:
+    return [batch[start : start + size] for start in range(0, len(batch), size)]
 
 
 def _piece_size(reader: Reader, batch: Sequence[Example]) -> int:
@@ -84,10 +88,7 @@ def _read_batches(reader: Reader, batches: list[list[Example]]) -> list[Reading]
         with torch.inference_mode(), mixed_precision():
             return [reading for piece in pieces for reading in reader.read(piece, count)]
 
-    pieces: list[Sequence[Example]] = []
-    for batch in batches:
-        size = _piece_size(reader, batch)
-        pieces += [batch[start : start + size] for start in range(0, len(batch), size)]
+    pieces = [piece for batch in batches for piece in _cut(batch, _piece_size(reader, batch))]
     threads = torch.get_num_threads()
     # A user's reader may not be safe to call from several threads.
     may_share = reader.setup.params.head in HEADS and not torch.cuda.is_available()
