@@ -4,8 +4,16 @@ stages:
     cmd: python -m stages.check
     deps:
       - stages/check.py
-      - pipeline/vqarc/core
       - params.yaml
+      - watched # and no code: in a temporary copy, this stage restores the link to that
+    outs: # uncached, so that this stage really runs in a fresh copy
+      - data/fingerprints/ingest.json: {cache: false}
+      - data/fingerprints/describe.json: {cache: false}
+      - data/fingerprints/focus.json: {cache: false}
+      - data/fingerprints/features.json: {cache: false}
+      - data/fingerprints/vectors.json: {cache: false}
+      - data/fingerprints/retrieve.json: {cache: false}
+      - data/fingerprints/train.json: {cache: false}
 
   ingest:
     cmd: python -m stages.ingest
@@ -16,10 +24,14 @@ stages:
       - pipeline/vqarc/describe/paragraphs.py
       - pipeline/vqarc/knowledge/facts.py
       - pipeline/vqarc/knowledge/query_types.py
+      - pipeline/vqarc/text/choices.py
       - pipeline/vqarc/text/questions.py
+      - pipeline/vqarc/text/answers.py
+      - pipeline/vqarc/text/plurals.py
+      - pipeline/vqarc/text/wordnet
       - pipeline/vqarc/text/words.py
       - plugins
-      - watched/ingest
+      - data/fingerprints/ingest.json
       - ${dataset.path}
       - ${dataset.images}
     params:
@@ -33,9 +45,12 @@ stages:
       - stages/describe.py
       - pipeline/vqarc/core
       - pipeline/vqarc/describe
+      - pipeline/vqarc/text/answers.py
+      - pipeline/vqarc/text/plurals.py
+      - pipeline/vqarc/text/wordnet
       - pipeline/vqarc/text/words.py
       - plugins
-      - watched/describe
+      - data/fingerprints/describe.json
       - data/ingest/images.parquet
       - data/ingest/drawn.parquet
       - ${describe.file}
@@ -50,9 +65,12 @@ stages:
       - stages/focus.py
       - pipeline/vqarc/core
       - pipeline/vqarc/describe
+      - pipeline/vqarc/text/answers.py
+      - pipeline/vqarc/text/plurals.py
+      - pipeline/vqarc/text/wordnet
       - pipeline/vqarc/text/words.py
       - plugins
-      - watched/focus
+      - data/fingerprints/focus.json
       - data/ingest/images.parquet
       - data/ingest/questions.parquet
       - data/ingest/drawn.parquet
@@ -70,7 +88,7 @@ stages:
       - stages/features.py
       - pipeline/vqarc/core
       - pipeline/vqarc/describe/features.py
-      - watched/features
+      - data/fingerprints/features.json
       - data/ingest/images.parquet
     params:
       - features
@@ -85,7 +103,7 @@ stages:
       - pipeline/vqarc/core
       - pipeline/vqarc/text/vectors.py
       - plugins
-      - watched/vectors
+      - data/fingerprints/vectors.json
       - ${words.file}
     params:
       - words
@@ -120,8 +138,11 @@ stages:
         - pipeline/vqarc/describe/paragraphs.py
         - pipeline/vqarc/knowledge
         - pipeline/vqarc/text/classifier.py
+        - pipeline/vqarc/text/answers.py
+        - pipeline/vqarc/text/plurals.py
+        - pipeline/vqarc/text/wordnet
         - pipeline/vqarc/text/words.py
-        - watched/retrieve
+        - data/fingerprints/retrieve.json
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
         - data/ingest/labels.parquet
@@ -143,8 +164,11 @@ stages:
         - pipeline/vqarc/describe/paragraphs.py
         - pipeline/vqarc/knowledge
         - pipeline/vqarc/text/classifier.py
+        - pipeline/vqarc/text/answers.py
+        - pipeline/vqarc/text/plurals.py
+        - pipeline/vqarc/text/wordnet
         - pipeline/vqarc/text/words.py
-        - watched/retrieve
+        - data/fingerprints/retrieve.json
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
         - data/ingest/facts.parquet
@@ -167,6 +191,9 @@ stages:
         - pipeline/vqarc/describe/paragraphs.py
         - pipeline/vqarc/knowledge/facts.py
         - pipeline/vqarc/text/select.py
+        - pipeline/vqarc/text/answers.py
+        - pipeline/vqarc/text/plurals.py
+        - pipeline/vqarc/text/wordnet
         - pipeline/vqarc/text/words.py
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
@@ -205,6 +232,9 @@ stages:
         - pipeline/vqarc/text/choices.py
         - pipeline/vqarc/text/classifier.py
         - pipeline/vqarc/text/questions.py
+        - pipeline/vqarc/text/answers.py
+        - pipeline/vqarc/text/plurals.py
+        - pipeline/vqarc/text/wordnet
         - pipeline/vqarc/text/words.py
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
@@ -225,7 +255,7 @@ stages:
       - pipeline/vqarc/text
       - pipeline/vqarc/training
       - plugins
-      - watched/train
+      - data/fingerprints/train.json
       - data/features/features.parquet
       - data/ingest/images.parquet
       - data/ingest/splits.parquet
@@ -258,7 +288,7 @@ stages:
       - pipeline/vqarc/text
       - pipeline/vqarc/training
       - plugins
-      - watched/train
+      - data/fingerprints/train.json
       - data/features/features.parquet
       - data/ingest/images.parquet
       - data/ingest/splits.parquet
@@ -281,6 +311,9 @@ stages:
         - pipeline/vqarc/text/choices.py
         - pipeline/vqarc/text/questions.py
         - pipeline/vqarc/text/select.py
+        - pipeline/vqarc/text/answers.py
+        - pipeline/vqarc/text/plurals.py
+        - pipeline/vqarc/text/wordnet
         - pipeline/vqarc/text/words.py
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
@@ -310,6 +343,9 @@ stages:
       - pipeline/vqarc/evaluation/wups.py
       - pipeline/vqarc/report
       - pipeline/vqarc/text/select.py
+      - pipeline/vqarc/text/answers.py
+      - pipeline/vqarc/text/plurals.py
+      - pipeline/vqarc/text/wordnet
       - pipeline/vqarc/text/words.py
       - data/ingest
       - data/describe/paragraphs.parquet

@@ -13,11 +13,11 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from vqarc.ask.pretrained import Case, PretrainedReader
 from vqarc.core import hardware, hub, layout
 from vqarc.core.folds import load_labels, load_questions
+from vqarc.text.answers import answer_key
 from vqarc.text.select import load_contexts
-from vqarc.text.words import answer_key
 
 QUESTIONS = 200
-Answering = Callable[[Sequence[Case]], list[str]]
+type Answering = Callable[[Sequence[Case]], list[str]]
 
 
 def generative(name: str) -> Answering:

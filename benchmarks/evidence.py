@@ -14,8 +14,8 @@ from vqarc.ask.trained import TrainedReader
 from vqarc.core import layout
 from vqarc.core.folds import load_questions
 from vqarc.readers.reader import Reading
+from vqarc.text.answers import answer_key
 from vqarc.text.select import load_contexts
-from vqarc.text.words import answer_key
 
 REMOVED = 2
 
@@ -43,7 +43,7 @@ def main(run: str | None = None) -> None:
         "random": [chance.sample(range(len(context)), REMOVED) for _, context in cases],
     }
     for name, removed in removals.items():
-        after = answers(reader.read(list(map(without, cases, removed))))
+        after = answers(reader.read(list(map(without, cases, removed, strict=False))))
         changed = fmean(old != new for old, new in zip(answers(readings), after, strict=True))
         print(f"without {REMOVED} {name} sentences, {changed:.1%} of {len(cases)} answers change")
 

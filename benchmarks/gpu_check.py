@@ -17,9 +17,9 @@ from vqarc.readers.encoder import compile_encoders
 from vqarc.readers.examples import load_examples
 from vqarc.readers.predict import mixed_precision
 from vqarc.readers.reader import Setup
+from vqarc.text.answers import answer_key
 from vqarc.text.select import select
 from vqarc.text.tokenize import tokenize
-from vqarc.text.words import answer_key
 from vqarc.training.model_folder import new_reader
 
 TOLERANCE = 0.03  # half precision

@@ -4,7 +4,7 @@ from vqarc.core import layout, schemas, stage
 from vqarc.core.folds import has_exact_answers, load_labels, load_questions
 from vqarc.core.params import Params
 from vqarc.evaluation.baseline import guess_answers
-from vqarc.text.words import key_function
+from vqarc.text.answers import key_function
 
 
 def main(params: Params, fold: int) -> None:

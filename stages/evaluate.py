@@ -24,9 +24,8 @@ def main(params: Params, reader: str) -> None:
         "{reader}: top-1 {top1}%, top-3 {top3}%; question only {question_only_top1}%,"
         " {question_only_top3}%".format(reader=reader, **headline)
     )
-    for remark in ("caution", "wups_left_out"):
-        if remark in details:
-            say(details[remark])
+    if "caution" in details:
+        say(details["caution"])
 
 
 if __name__ == "__main__":

@@ -2,9 +2,8 @@
 
 from vqarc.core import layout, stage
 from vqarc.core.console import say
-from vqarc.core.files import write_text
+from vqarc.core.files import read_json, write_text
 from vqarc.core.params import Params
-from vqarc.core.tables import read_json
 from vqarc.report.build import build_report
 from vqarc.report.tables import paper_tables
 

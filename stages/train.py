@@ -10,9 +10,9 @@ from vqarc.core.tables import write_table
 from vqarc.describe.features import Pictures
 from vqarc.readers.examples import load_examples
 from vqarc.readers.reader import Setup
+from vqarc.text.answers import key_function
 from vqarc.text.tokenize import Tokens
 from vqarc.text.vectors import WordVectors
-from vqarc.text.words import key_function
 from vqarc.training import parallel
 from vqarc.training.checkpoint import start_from
 from vqarc.training.model_folder import Model, new_reader, save_model

@@ -21,9 +21,9 @@ from vqarc.core.params import ReaderParams, WordParams
 from vqarc.core.sentence import Sentence
 from vqarc.readers.examples import load_examples
 from vqarc.readers.reader import Setup
+from vqarc.text.answers import answer_key
 from vqarc.text.tokenize import tokenize
 from vqarc.text.vectors import WordVectors, write_vectors
-from vqarc.text.words import answer_key
 from vqarc.training.model_folder import new_reader
 
 ROOT = Path(__file__).parents[1]

@@ -1,16 +1,17 @@
 import json
 import shutil
+from functools import partial
 
 import pytest
 
 import vqarc
 from helpers import PHOTOS, ROOT, paint, run
-from vqarc.ask.batch import answer_all
+from vqarc.ask.batch import answer_all, read_jobs
 from vqarc.core import hub
 from vqarc.core.folds import Asked
 from vqarc.core.tables import read_table
 from vqarc.describe.paragraphs import Paragraph, read_paragraphs
-from vqarc.text.words import answer_key
+from vqarc.text.answers import answer_key
 
 CAT, COFFEE = PHOTOS / "cat.jpg", PHOTOS / "coffee.jpg"
 FORMAT_1 = ROOT / "tests/stored/format1"
@@ -61,10 +62,35 @@ def test_presence_and_counts(answerer):
 def test_a_broken_picture_does_not_cost_the_other_answers(answerer, tmp_path):
     shutil.copy(CAT, tmp_path)
     (tmp_path / "cut.jpg").write_bytes(COFFEE.read_bytes()[:3000])
-    queries = [vqarc.Query(tmp_path / name, "Is there a cat?") for name in ("cut.jpg", "cat.jpg")]
-    broken, whole = answer_all(answerer, queries, tmp_path)
-    assert broken["answer"] is None and "truncated" in broken["error"]
-    assert whole["answer"] and whole["error"] is None
+    table = "Id,image,question,Answer\n007,cut.jpg,Is there a cat?,a\n008,cat,Is there a cat?,b"
+    (tmp_path / "q.csv").write_text(table)
+    broken, whole = answer_all(answerer, read_jobs(tmp_path / "q.csv", tmp_path, tmp_path))
+    assert broken["answer"] is None and "cut short" in broken["error"]
+    assert answer_key(whole["answer"]) == "yes" and whole["error"] is None
+    assert (whole["Id"], whole["given_Answer"], whole["given_image"]) == ("008", "b", "cat")
+
+
+def test_symbols_letters_and_long_answers_come_through(tmp_path):
+    title = "A Short History of Domestic Cats in the Harbour Towns of Northern Portugal and Galicia"
+    facts = ["The cat has the grade A+.", "The cat is <3 years old.", "The cat takes vitamin A."]
+    facts += ["The number of the cat's chip is KT-2290-BB-71834-XY-0052-Q."]
+    (tmp_path / "kb.txt").write_text("\n".join([*facts, f'The book about the cat is "{title}".']))
+    ask = partial(vqarc.Answerer(kb=tmp_path / "kb.txt", source="objects").ask, CAT)
+    graded = ask("Which grade has the cat?", ["A+", "A-", "A"])
+    assert graded.answer == "A+" and len(graded.alternatives) == 2
+    assert ask("How many years old is the cat?", ["<3", ">3", "-3"]).answer == "<3"
+    assert ask("Which vitamin does the cat take?", ["A", "B", "C"]).evidence[0].text == facts[2]
+    assert ask("What is the title of the book about the cat?").answer.strip('"') == title
+    assert ask("What is the number of the cat's chip?").answer == "KT-2290-BB-71834-XY-0052-Q"
+    with pytest.raises(vqarc.UserError, match="English"):
+        ask("Welche Farbe hat die Katze?")
+
+
+def test_a_damaged_retriever_is_named(tmp_path):
+    model = shutil.copytree(FORMAT_1 / "model", tmp_path / "model")
+    (model / "retriever/classifier.safetensors").write_text("cut")
+    with pytest.raises(vqarc.UserError, match="retriever is damaged"):
+        vqarc.Answerer(run=model)
 
 
 def test_a_later_question_loads_no_captioner(answerer, monkeypatch):

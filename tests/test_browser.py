@@ -1,5 +1,6 @@
 """The report and the web page, in headless Chromium."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -56,7 +57,8 @@ def test_the_page_answers_with_a_box(finished_project, page, tmp_path):
         port = probe.getsockname()[1]
     vqarc = Path(sys.executable).with_name("vqarc")
     command = [vqarc, "serve", "--run", "span", "--source", "painted:Painted", "--port", str(port)]
-    server = subprocess.Popen(command, cwd=finished_project)
+    (temporary := tmp_path / "temporary").mkdir()
+    server = subprocess.Popen(command, cwd=finished_project, env=os.environ | {"TMPDIR": temporary})
     try:
         for _ in range(240):
             with socket.socket() as probe:
@@ -78,3 +80,4 @@ def test_the_page_answers_with_a_box(finished_project, page, tmp_path):
     finally:
         server.terminate()
         server.wait()
+    assert not list(temporary.rglob("*.png"))

@@ -1,6 +1,8 @@
 """The caption sources that look at pixels, with their real weights."""
 
 import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 import torch
@@ -12,12 +14,13 @@ from vqarc.core.images import Picture
 from vqarc.core.params import SMALL_CAPTIONER, DescribeParams
 from vqarc.describe.captioner import Captioner, Prompt
 from vqarc.describe.dense import Dense
+from vqarc.describe.detector import Detector
 from vqarc.describe.focus import focus_on
 from vqarc.describe.objects import Objects, main_color
 from vqarc.describe.paragraphs import read_paragraphs
 from vqarc.describe.telling import MAX_WORDS
 from vqarc.describe.wording import there_is, thing_name, whole_sentence
-from vqarc.text.words import mentions
+from vqarc.text.answers import mentions
 
 
 @pytest.fixture(scope="module")
@@ -123,21 +126,51 @@ def test_describe_keeps_the_rest_when_a_picture_is_broken(tmp_path):
 
 
 @pytest.mark.parametrize("color", ["red", "green", "blue", "yellow", "black", "white", "gray"])
-def test_colour_names(color):
-    assert main_color(Image.new("RGB", (20, 20), color), (0, 0, 20, 20)) == color
+def test_colour_names(color, tmp_path):
+    Image.new("RGB", (20, 20), color).save(tmp_path / "a.png")
+    assert main_color(Picture(tmp_path / "a.png"), (0, 0, 20, 20)) == color
 
 
 def test_wording():
     replies = ["Large wooden Desk", "couches", "Nothing", "flying", "two", "TV"]
     assert [thing_name(reply) for reply in replies] == [
         "desk",
-        "sofas",
+        "couches",
         None,
         None,
         None,
-        "television",
+        "tv",
     ]
     assert there_is("apple", "on the left") == "There is an apple on the left."
     assert there_is("person", count=3) == "There are three people."
     assert there_is("grass", sure=False) == "There may be grass."
     assert whole_sentence("The vase is", "tall and has a", finished=False) == "The vase is tall."
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "describe.captioner._BEFORE_PICTURE",
+        "describe.captioner._AFTER_PICTURE",
+        "describe.captioner._RESAMPLING",
+        "describe.captioner._MEAN",
+        "describe.detector._MEAN",
+        "describe.detector._SHORT_SIDE",
+        "core.images._DECODER_VERSION",
+    ],
+)
+def test_a_change_of_template_or_preprocessing_is_not_served_from_the_store(setting, monkeypatch):
+    calls = []
+    monkeypatch.setattr(Captioner, "_generate", lambda _, asked: calls.append(1) or [[[]]])
+    monkeypatch.setattr(Detector, "_run", lambda *_: calls.append(1) or [])
+    params, picture = DescribeParams(), Picture(PHOTOS / "cat.jpg")
+
+    def look():
+        Captioner(params.captioner_of("dense"), "auto").reply(picture, [Prompt("What?")])
+        Detector(params.detector, "auto").detect(picture, 0.5)
+        return len(calls)
+
+    with TemporaryDirectory() as empty, store.elsewhere(Path(empty)):
+        assert look() == look() == 2
+        monkeypatch.setattr(f"vqarc.{setting}", "another")
+        assert look() > 2

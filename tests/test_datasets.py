@@ -145,10 +145,12 @@ def test_cocoqa(tmp_path):
     files = {
         f"{split}/{name}.txt": text for split in ("train", "test") for name, text in columns.items()
     }
+    files |= {"train/img_ids.txt": "8", "val2014/COCO_val2014_000000000008.jpg": "8"}
+    files |= {"val2014/COCO_val2014_000000000009.jpg": "9"}
     tables = ingested(write(tmp_path / "d", files), "cocoqa")
     assert [(q["question_id"], q["image"]) for q in tables["questions"]] == [
-        ("train-0", "COCO_train2014_000000000009.jpg"),
-        ("0", "COCO_val2014_000000000009.jpg"),
+        ("train-0", "val2014/COCO_val2014_000000000008.jpg"),
+        ("0", "val2014/COCO_val2014_000000000009.jpg"),
     ]
 
 

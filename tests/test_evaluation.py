@@ -10,7 +10,7 @@ from vqarc.evaluation.metrics import score
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.recall import net_recall
 from vqarc.evaluation.statistics import interval, p_value, resampled_means
-from vqarc.text.words import answer_key, exact_answer_key
+from vqarc.text.answers import answer_key, exact_answer_key
 
 
 def outcome(truth, answers, context="", fold=0, kind="what", key=answer_key):
@@ -82,3 +82,11 @@ def test_the_baseline_learns_from_the_question(choices):
     labels = {str(i): Label(answer) for i, (_, answer) in enumerate(pairs)}
     guesses = guess_answers(questions, labels, questions[:2], answer_key)
     assert [next(iter(guess)) for guess in guesses] == ["red", "2"]
+
+
+def test_a_choice_is_scored_as_itself_and_any_accepted_answer_counts():
+    chosen = outcome("Cats.", [])
+    chosen.asked = replace(chosen.asked, choices=["Cats.", "A cat."])
+    assert chosen.right(["Cats."]) and not chosen.right(["A cat."])
+    listed = replace(outcome("sofa", []), label=Label("sofa", other_answers=["couch"]))
+    assert listed.right(["a couch"]) and not listed.right(["bed"])

@@ -127,3 +127,29 @@ def test_focus_is_exported_and_imported(tmp_path):
     assert found == {("a.jpg", "what  color?"): focus}
     with pytest.raises(UserError, match=r"no focus for a\.jpg: 'Why"):
         gather_focus({"a.jpg": ["Why?"]}, {"a.jpg": None}, params)
+
+
+def test_boxes_as_fractions_and_at_densecaps_own_size(tmp_path, picture):
+    (tmp_path / "p.csv").write_text("image,text,x0,y0,x1,y1\nv7w_7.jpg,a cat,0.5,0,1,0")
+    result = {
+        "img_name": "v7w_7.jpg",
+        "captions": ["a"],
+        "scores": [1],
+        "boxes": [[180, 0, 180, 0]],
+    }
+    (tmp_path / "d.json").write_text(json.dumps({"opt": {"image_size": 360}, "results": [result]}))
+    for name, source in (("p.csv", "file"), ("d.json", "densecap")):
+        (sentence,) = imported(tmp_path / name, picture, source).paragraphs["v7w_7.jpg"].sentences
+        assert sentence.box == (720, 0, 1440, 0)
+
+
+class Fussy(Fixed):
+    def describe(self, picture):
+        return super().describe(picture) if picture.path.exists() else 1 / 0
+
+
+def test_any_failure_costs_one_picture_only(tmp_path, picture):
+    images = {"other.jpg": tmp_path / "other.jpg", **picture}
+    described = describe_images(images, DescribeParams(source=f"{__name__}:Fussy"))
+    assert list(described.paragraphs) == ["v7w_7.jpg"]
+    assert "ZeroDivisionError" in described.failures["other.jpg"]

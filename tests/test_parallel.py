@@ -1,8 +1,11 @@
-"""Two real processes: Ray's workers for describing, and torchrun's for training."""
+"""Two real processes: for describing on Ray, and for training."""
 
 import json
 import sys
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from helpers import PLUGIN, copy_project, run, set_params, write_folder
@@ -32,6 +35,17 @@ def test_ray_writes_the_same_paragraphs_even_when_a_worker_is_killed(tmp_path):
     assert (tmp_path / "ray.parquet").read_bytes() == (tmp_path / "one.parquet").read_bytes()
 
 
+def listening(process):
+    """The addresses on which a process and its children listen, until it ends."""
+    addresses = set()
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            for member in [process, *process.children(recursive=True)]:
+                addresses |= {c.laddr.ip for c in member.net_connections() if c.status == "LISTEN"}
+        time.sleep(0.1)
+    return addresses
+
+
 def test_two_processes_train_as_one_and_count_each_question_once(finished_project, tmp_path):
     project, curves = copy_project(finished_project, tmp_path), []
     # 80 training questions, so the last batch has one, and one process gets nothing.
@@ -39,7 +53,10 @@ def test_two_processes_train_as_one_and_count_each_question_once(finished_projec
     for processes in (1, 2):
         changes = settings | {"processes": processes}
         set_params(project, {f"readers.span.{key}": value for key, value in changes.items()})
-        run(sys.executable, "-m", "stages.train", "--reader", "span", "--fold", "0", cwd=project)
+        command = [sys.executable, "-m", "stages.train", "--reader", "span", "--fold", "0"]
+        with psutil.Popen(command, cwd=project) as training:
+            addresses = listening(training)
+        assert (training.returncode, addresses) == (0, {"127.0.0.1"} if processes > 1 else set())
         rows = list(read_table(project / "data/curves/span/fold0.csv", ["loss"]))
         curves.append([row.number(name) for row in rows for name in ("loss", "validation_top1")])
     assert curves[1] == pytest.approx(curves[0], abs=0.01) and len(curves[0]) == 6

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -100,7 +101,37 @@ def test_a_module_and_a_model_outside_the_project_are_watched(project, tmp_path)
     assert repro(project, "describe", PYTHONPATH=str(outside)) == set()
     for file in ("model/model.safetensors", "painted.py"):
         (outside / file).write_text((outside / file).read_text() + "\n")
-        assert repro(project, "describe", PYTHONPATH=str(outside)) == {"describe"}
+        assert repro(project, "describe", PYTHONPATH=str(outside)) == {"check", "describe"}
+
+
+def test_new_weights_behind_a_hub_name_are_noticed(project, tmp_path):
+    cached = tmp_path / "hub/models--me--model"
+    (cached / "refs").mkdir(parents=True)
+    for commit in ("a" * 40, "b" * 40):
+        (cached / "snapshots" / commit).mkdir(parents=True)
+        (cached / "snapshots" / commit / "model.safetensors").write_text(commit)
+    set_params(project, {"focus.source": "captioner", "focus.captioner": "me/model@v1"})
+    offline, fingerprints = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}, set()
+    for commit in ("a" * 40, "b" * 40):
+        (cached / "refs/v1").write_text(commit)
+        assert repro(project, "check", **offline) == {"check"}
+        fingerprints.add((project / "data/fingerprints/focus.json").read_text())
+    assert len(fingerprints) == 2
+    shutil.rmtree(cached)  # people clear that cache
+    assert "delete-this-link" in run("dvc", "repro", cwd=project, check=False, **offline).stderr
+
+
+def test_an_experiment_runs_in_a_temporary_copy(project):
+    author = {
+        f"GIT_{who}_{what}": "a@example.com"
+        for who in ("AUTHOR", "COMMITTER")
+        for what in ("NAME", "EMAIL")
+    }
+    run("git", "add", ".", cwd=project)
+    run("git", "commit", "-m", "All", cwd=project, **author)
+    experiment = ["dvc", "exp", "run", "--temp", "-S", "readers.span.epochs=1", "train@span-0"]
+    output = run(*experiment, cwd=project, **author).stdout
+    assert re.findall(r"Running stage '([^']+)'", output) == ["check", "train@span-0"]
 
 
 def test_swapped_pictures_leave_only_what_the_question_tells(project, monkeypatch):

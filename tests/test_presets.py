@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from pathlib import Path
 
 import pytest
@@ -186,3 +187,13 @@ def test_the_cnn_answers_about_a_new_picture_and_tunes_vgg_if_asked(tuned, tmp_p
         assert not [name for name in weights if name.startswith("image_model")]
     answer = vqarc.Answerer(run="cnn").ask(ROOT / "data/sample/images/cat.jpg", "what is here ?")
     assert answer.answer.startswith("cup") and answer.evidence == []
+
+
+def test_a_preset_without_its_data_is_refused_at_once(tmp_path):
+    daquar(tmp_path / "data")
+    with pytest.raises(vqarc.UserError, match="needs dataset_v7w_telling"):
+        project.init(tmp_path / "new", "visual7w-qanet", tmp_path / "data")
+    shutil.rmtree(tmp_path / "data/nyu_depth_images")
+    with pytest.raises(vqarc.UserError, match="needs the pictures"):
+        project.init(tmp_path / "new", "daquar-cnn", tmp_path / "data")
+    assert not (tmp_path / "new").exists()

@@ -3,18 +3,13 @@
 import pytest
 
 from vqarc.evaluation.squad import squad_scores
-from vqarc.evaluation.wups import load_wups
+from vqarc.evaluation.wups import wups
 from vqarc.report.tables import paper_tables
 
 # Wu-Palmer is 2 d / (2 d + a + b), for a common ancestor at depth d that is a and b steps away.
 # In WordNet 3.0, carnivore is at depth 12, above feline > cat and canine > dog.
 CAT_DOG = 2 * 12 / (2 * 12 + 2 + 2)
 CAT_FELINE = 2 * 13 / (2 * 13 + 1)
-
-
-@pytest.fixture(scope="module")
-def wups():
-    return load_wups()
 
 
 @pytest.mark.parametrize(
@@ -31,17 +26,9 @@ def wups():
         ("cat", "cat, dog, feline", CAT_DOG / 10 * CAT_FELINE, CAT_DOG * CAT_FELINE),
     ],
 )
-def test_wups_follows_its_definition(wups, given, true, strict, lenient):
+def test_wups_follows_its_definition(given, true, strict, lenient):
     for pair in ((given, true), (true, given)):
-        assert [wups.score(*pair, limit) for limit in (0.9, 0)] == pytest.approx([strict, lenient])
-
-
-def test_without_wordnet_there_is_no_wups(tmp_path, monkeypatch):
-    asked = []
-    monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
-    monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
-    monkeypatch.setattr("nltk.download", lambda name, **_: asked.append(name))
-    assert load_wups.__wrapped__() is None and asked == ["wordnet"]
+        assert [wups(*pair, limit) for limit in (0.9, 0)] == pytest.approx([strict, lenient])
 
 
 def test_squad_takes_the_closest_accepted_answer():

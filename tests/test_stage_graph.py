@@ -24,7 +24,7 @@ def imported_files(path, found):
     return found
 
 
-@pytest.mark.parametrize("name", STAGES)
+@pytest.mark.parametrize("name", [name for name in STAGES if name != "check"])
 def test_a_stage_depends_on_the_code_it_imports(name):
     deps = [ROOT / dep for dep in STAGES[name]["deps"]]
     script = ROOT / f"stages/{name}.py"

@@ -55,3 +55,16 @@ def test_without_the_network_a_missing_model_is_one_line(tmp_path):
     done = run("vqarc", "describe", PHOTOS, "-o", tmp_path / "p.csv", check=False, **offline)
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1 and line.startswith("error: cannot get the model facebook/detr")
+
+
+def test_a_store_that_cannot_be_written_only_costs_time(tmp_path, capsys):
+    (tmp_path / "file").touch()
+    with store.elsewhere(tmp_path / "file"):
+        assert [store.remember_json([n], lambda: "new") for n in (1, 2)] == ["new", "new"]
+        store.forget([1])
+    assert capsys.readouterr().err.count("without saving") == 1
+
+
+def test_a_name_that_no_model_can_have_gets_advice():
+    with pytest.raises(UserError, match="Check its spelling"):
+        hub.find("no/such/folder")

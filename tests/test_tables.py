@@ -1,3 +1,6 @@
+import datetime
+
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -26,6 +29,8 @@ def read(tmp_path, content, name="table.csv"):
         "My questions, 2026\n\n" + CLEAN.replace("\nb", "\n\n,\nb"),
         'note,image,answer,\nx,a.jpg,None,\n,b.jpg,007\ny, c.jpg, "red, green",\n',
         CLEAN.replace("\nb", "\nimage,answer\nb"),
+        CLEAN.replace("image", "file_name"),
+        CLEAN.encode("utf-16"),
     ],
 )
 def test_tables_as_people_save_them(tmp_path, content):
@@ -47,8 +52,7 @@ def test_numbers_in_json_and_parquet_stay_text(tmp_path):
         ("title\nimage,answer\na.jpg,\n", "line 3: answer is empty"),
         ("image,reply\n", "no header line with the columns image, answer"),
         ("image,answer,Answer\n", "two columns are named answer"),
-        ("image,answer\na.jpg,caf\xe9\n".encode("latin-1"), "line 2: not UTF-8"),
-        ("image,answer\n../secret.jpg,x\n", "line 2: .*inside the image folder"),
+        ('image,answer\na.jpg,"red\nb.jpg,x\nc.jpg,24"\n', "line 2: .*swallows"),
         ("image,answer\na.jpg," + "x" * 5001, "line 2: answer is over the limit"),
     ],
 )
@@ -75,3 +79,42 @@ def test_numbers_with_either_decimal_mark(tmp_path):
 def test_an_input_is_never_the_output(tmp_path):
     with pytest.raises(UserError, match="would be overwritten"):
         check_writable(tmp_path / "a.csv", None, tmp_path / "x/../a.csv")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8", "utf-8-sig"])
+def test_excels_encodings(tmp_path, encoding):
+    content = "image,answer\r\na.jpg,Zoë\u2019s €2\r\n".encode(encoding)
+    assert read(tmp_path, content) == [("a.jpg", "Zoë\u2019s €2")]
+
+
+def test_a_workbook_and_a_json_list(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["Mine"], [], ["Image", "Answer"], [7, 2], [], ["b.jpg", datetime.time(7, 30)]]
+    sheet = book.create_sheet("Second")
+    for row in rows:
+        sheet.append(row)
+    book.save(tmp_path / "t.xlsx")
+    content = (tmp_path / "t.xlsx").read_bytes()
+    assert read(tmp_path, content, "t.xlsx") == [("7", "2"), ("b.jpg", "07:30")]
+    assert read(tmp_path, '[\n{"image_id": 7, "answer": "x"}]', "t.json") == [("7", "x")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "meant"),
+    [
+        (['"Open', "x", '5"'], ['"Open', "x", '5"']),
+        (['"Open" sign', "x"], ['"Open" sign', "x"]),
+        (['"""Open"" sign"', '"two\nlines"'], ['"Open" sign', "two lines"]),
+    ],
+)
+def test_quotes_in_a_tsv_file(tmp_path, cells, meant):
+    content = "image\tanswer\n" + "".join(f"a.jpg\t{cell}\n" for cell in cells)
+    assert [answer for _, answer in read(tmp_path, content, "t.tsv")] == meant
+
+
+def test_float32_is_read_as_it_prints(tmp_path):
+    choices = pa.array([[0.1, 2.7]], pa.list_(pa.float32()))
+    table = pa.table({"answer": pa.array([2.7], pa.float32()), "choices": choices})
+    pq.write_table(table, tmp_path / "t.parquet")
+    (row,) = read_table(tmp_path / "t.parquet", ["answer"])
+    assert (row.text("answer"), row.choices()) == ("2.7", ["0.1", "2.7"])

@@ -9,8 +9,9 @@ from vqarc.core.folds import Asked
 from vqarc.core.params import ReaderParams, WordParams
 from vqarc.core.sentence import Sentence
 from vqarc.readers.reader import Setup
+from vqarc.readers.transformer import _lay_out
+from vqarc.text.answers import answer_key
 from vqarc.text.vectors import WordVectors, write_vectors
-from vqarc.text.words import answer_key
 from vqarc.training.model_folder import Model, load_model, new_reader, save_model
 
 
@@ -52,3 +53,10 @@ def test_its_model_folder_needs_no_hub(vectors, tmp_path, monkeypatch):
     monkeypatch.delattr(hub, "find")
     loaded = load_model(tmp_path / "m").reader
     assert answers(loaded, cases, vectors) == answers(reader, cases, vectors)
+
+
+def test_no_position_is_past_the_models_and_none_repeats_within_a_segment(vectors):
+    case = (Asked("", "", "why " * 190, ["x " * 190, "y"], ""), [Sentence("penultimately " * 400)])
+    (example,) = examples_of([case], vectors)
+    rows, _ = _lay_out(example, example.choices, 512)
+    assert rows[:, 1].max() < 512 < len(rows) == len({tuple(row) for row in rows[:, 1:].tolist()})

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqarc.text.questions import question_fault, question_word
-from vqarc.text.words import answer_key, exact_answer_key, mentions, split_words, word_spans
+from vqarc.text.answers import answer_key, exact_answer_key, mentions
+from vqarc.text.questions import language_fault, question_fault, question_word
+from vqarc.text.words import split_words, word_spans
 
-phrases = st.lists(st.sampled_from(["cat", "Red", "glasses", "7", "café", "кот"]), min_size=1).map(
+phrases = st.lists(st.sampled_from(["cat", "Red", "dishes", "7", "café", "кот"]), min_size=1).map(
     " ".join
 )
 
@@ -20,7 +21,15 @@ phrases = st.lists(st.sampled_from(["cat", "Red", "glasses", "7", "café", "ко
         ("book, papers", "paper,book"),
         *[(f"{word}s", word) for word in ("tie", "glove", "microwave", "horse", "vase", "cookie")],
         ("buses", "bus"),
-        ("glasses", "glass"),
+        ("wine glasses", "wine glass"),
+        *[(f"{word}s", word) for word in ("hoodie", "quiche", "flash drive", "smoothie")],
+        ("12,000", "12000"),
+        ("4.50", "4.5"),
+        ("3.0", "three"),
+        ("08:15", "8:15"),
+        ("U.K.", "UK"),
+        ("\u22122", "-2"),
+        ("-$5", "$-5"),
         ("knives", "knife"),
     ],
 )
@@ -30,7 +39,22 @@ def test_equal_answers(one, other):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("007", "7"), ("3.5", "35"), ("A", "?"), ("1,000", "1"), ("猫", "犬"), ("-5", "5")],
+    [
+        *[("A+", "A-"), ("C++", "C#"), ("F#", "F"), ("£2", "$2"), ("<3", ">3"), ("6", "\u22126")],
+        *[
+            ("glass", "glasses"),
+            ("vitamin A", "vitamin"),
+            ("8 A", "8"),
+            ("-$5", "$5"),
+            ("1/2", "1:2"),
+        ],
+        ("007", "7"),
+        ("3.5", "35"),
+        ("A", "?"),
+        ("1,000", "1"),
+        ("猫", "犬"),
+        ("-5", "5"),
+    ],
 )
 def test_different_answers(one, other):
     assert answer_key(one) != answer_key(other)
@@ -61,3 +85,10 @@ def test_question_limits_and_types():
     assert "limit of 200 words" in question_fault("why " * 201)
     assert question_fault("Где кот?") is None
     assert question_word("In which room is it?") == "which"
+
+
+def test_only_a_plainly_foreign_question_is_refused():
+    for question in ("Wo ist der Hund?", "¿De qué color es el gato?", "这是什么", "Где кот?"):
+        assert "English" in language_fault(question)
+    for question in ("Café open?", "Pizza or pasta?", "dog color?", "What does 出口 mean?"):
+        assert language_fault(question) is None

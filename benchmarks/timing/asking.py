@@ -14,8 +14,8 @@ from vqarc.core.params import LARGE_CAPTIONER, SMALL_CAPTIONER, load_params
 from vqarc.knowledge.facts import read_facts, write_facts
 from vqarc.knowledge.retriever import Retriever
 from vqarc.readers.reader import Setup
+from vqarc.text.answers import answer_key
 from vqarc.text.vectors import WordVectors, write_vectors
-from vqarc.text.words import answer_key
 from vqarc.training.checkpoint import start_from
 from vqarc.training.model_folder import Model, new_reader, save_model
 

@@ -18,7 +18,8 @@ from transformers import (
 
 from timing import ROOT, Row, seconds
 from vqarc.core import hardware, hub, store
-from vqarc.core.images import Picture, list_images
+from vqarc.core.image_names import list_images
+from vqarc.core.images import Picture
 from vqarc.core.params import SMALL_CAPTIONER, DescribeParams
 from vqarc.describe.dense import Dense
 from vqarc.describe.sources import describe_files

@@ -22,10 +22,11 @@ from vqarc.readers.encoder import compile_encoders
 from vqarc.readers.examples import load_examples
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reader, Setup
+from vqarc.text.answers import answer_key
 from vqarc.text.select import select
 from vqarc.text.tokenize import tokenize
 from vqarc.text.vectors import WordVectors, write_vectors
-from vqarc.text.words import answer_key, split_words
+from vqarc.text.words import split_words
 from vqarc.training.model_folder import new_reader
 from vqarc.training.trainer import train
 
@@ -33,7 +34,7 @@ GFLOP_A_QUESTION, WORDS, QUESTION_WORDS = 5.4, 500, 20
 ON_GPU = torch.cuda.is_available()
 _PUBLISHED = ROOT / "data/published/daquar"
 
-Case = tuple[Asked, list[Sentence], str]  # a question, its picture's paragraph and an answer
+type Case = tuple[Asked, list[Sentence], str]  # a question, its picture's paragraph and an answer
 
 
 @cache

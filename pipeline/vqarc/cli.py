@@ -4,6 +4,7 @@ import json
 import shlex
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -88,7 +89,7 @@ def describe(
     ] = False,
 ) -> None:
     """Write paragraphs for a folder of pictures."""
-    from vqarc.core.images import list_images
+    from vqarc.core.image_names import list_images
     from vqarc.core.params import DescribeParams, validate
     from vqarc.core.tables import check_writable
     from vqarc.describe.paragraphs import write_paragraphs
@@ -156,18 +157,19 @@ def ask(
         return
     if output:
         check_writable(output, questions, kb)
-    queries = batch.read_queries(questions, image)
-    records = batch.answer_all(Answerer(run, kb, source, profile, focus), queries, image)
+    with TemporaryDirectory() as scratch:
+        jobs = batch.read_jobs(questions, image, Path(scratch))
+        records = batch.answer_all(Answerer(run, kb, source, profile, focus), jobs)
     if output:
         batch.write_answers(output, records)
         say(f"Wrote {output}")
     else:
-        print("\n".join(map(json.dumps, records)))
+        print("\n".join(json.dumps(record, default=str) for record in records))
     if errors := dict.fromkeys(record["error"] for record in records if record["error"]):
         raise UserError(f"some questions have no answer: {some_of(errors)}")
 
 
-def _as_text(answer: "Answer", reads_text: bool) -> str:
+def _as_text(answer: Answer, reads_text: bool) -> str:
     lines = [f"{answer.answer} ({answer.confidence:.0%})"] if answer.answer else []
     for sentence in answer.evidence:
         box = f"box {' '.join(f'{side:.0f}' for side in sentence.box)}" if sentence.box else None

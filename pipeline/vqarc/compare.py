@@ -14,16 +14,14 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from vqarc import project
-from vqarc.core import layout, store
+from vqarc.core import layout, store, watch
 from vqarc.core.console import say
 from vqarc.core.errors import UserError
-from vqarc.core.files import hash_value, write_text
+from vqarc.core.files import hash_value, read_json, write_text
 from vqarc.core.folds import load_labels, load_manifest, load_questions
 from vqarc.core.images import Picture
 from vqarc.core.params import DescribeParams, Params, load_params, validate
 from vqarc.core.plugins import resolve
-from vqarc.core.tables import read_json
-from vqarc.core.watch import link_named_files
 from vqarc.describe import FILE_SOURCES, SOURCES
 from vqarc.describe.paragraphs import load_paragraphs
 from vqarc.evaluation.metrics import resample
@@ -101,7 +99,7 @@ def _reproduce(folder: Path, params: Params, reader: str) -> None:
     cache = f"    no_scm = true\n[cache]\n    dir = {Path('.dvc/cache').resolve()}\n"
     write_text(folder / ".dvc/config", project.DVC_CONFIG + cache)
     YAML().dump(params.model_dump(), folder / "params.yaml")
-    link_named_files(params, folder)
+    watch.make_folder(folder)
     environment = os.environ | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
         "PYTHONPATH": os.pathsep.join([str(Path.cwd()), os.environ.get("PYTHONPATH", "")]),

@@ -10,12 +10,11 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from vqarc.core import watch
 from vqarc.core.console import say
 from vqarc.core.errors import UserError
-from vqarc.core.files import write_text
-from vqarc.core.params import NO_FILE, Params, load_params, validate
-from vqarc.core.tables import read_text
-from vqarc.core.watch import link_named_files
+from vqarc.core.files import read_text, write_text
+from vqarc.core.params import NO_FILE, load_params
 from vqarc.recipes import INPUT, SQUAD, preset_params
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -68,7 +67,7 @@ def create(folder: Path, params: Any) -> None:
     write_text(folder / ".dvc/config", DVC_CONFIG)
     write_text(folder / ".dvc/.gitignore", "/config.local\n/tmp\n/cache\n")
     YAML().dump(params, folder / "params.yaml")
-    link_named_files(validate(Params, params, "params.yaml"), folder)
+    watch.make_folder(folder)
     link(folder / "pipeline/vqarc", _PACKAGE)
     subprocess.run(["git", "init", "--quiet", str(folder)], check=True)
     write_text(folder / "dvc.yaml", (_TEMPLATE / "dvc.yaml").read_text())
@@ -98,7 +97,7 @@ def upgrade(folder: Path) -> None:
     ).items():
         for key, value in values.items():
             params.setdefault(section, {}).setdefault(key, value)
-    link_named_files(current, folder)
+    watch.make_folder(folder)
     text = io.StringIO()
     YAML().dump(params, text)
     renewed = {"params.yaml": text.getvalue(), "dvc.yaml": (_TEMPLATE / "dvc.yaml").read_text()}

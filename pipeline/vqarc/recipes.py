@@ -14,6 +14,7 @@ from ruamel.yaml import YAML, YAMLError
 from vqarc.core.console import say
 from vqarc.core.errors import UserError
 from vqarc.core.params import NO_FILE, Params, validate
+from vqarc.datasets.required import check_data
 
 # Links, so that params.yaml and dvc.lock hold no path of one machine.
 INPUT, SQUAD = "data/input", "data/squad"
@@ -33,12 +34,6 @@ def preset_params(
         raise UserError(f"there is no profile {profile}; choose fast or best")
     if (name == "sample") == bool(data):
         raise UserError(f"the preset {name} {'takes no' if data else 'needs'} --data FOLDER")
-    if (
-        name.startswith("folder")
-        and data
-        and not any(f.stem.lower() == "questions" for f in data.iterdir())
-    ):
-        raise UserError(f"{data} has no questions.csv; for a benchmark, name its --preset")
     params = YAML().load(_TEMPLATE / "params.yaml")
     if data:
         params["dataset"].update({"path": INPUT, "images": INPUT})
@@ -60,6 +55,10 @@ def preset_params(
     for setting in settings:
         _set(params, setting)
     checked = validate(Params, params, "the new project's params")
+    if data:
+        paths = (checked.dataset.path, checked.dataset.images)
+        if all(Path(path).is_relative_to(INPUT) for path in paths):
+            check_data(checked, *(data / Path(path).relative_to(INPUT) for path in paths))
     starters = [reader for reader in checked.readers.values() if reader.pretrained]
     if has_squad and all(reader.misfit(checked.pretrain.reader) for reader in starters):
         raise UserError(

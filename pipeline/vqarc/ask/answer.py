@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from vqarc.core.sentence import Box, Sentence
+from vqarc.text.answers import mentions
 from vqarc.text.questions import asks_for_presence
-from vqarc.text.words import base_form, content_stems, mentions
+from vqarc.text.words import base_form, content_stems
 
 if TYPE_CHECKING:
     from vqarc.readers.reader import Reading
@@ -48,7 +49,7 @@ class Answer:
 
 
 def conclude(
-    question: str, choices: Sequence[str], context: Sequence[Sentence], reading: "Reading"
+    question: str, choices: Sequence[str], context: Sequence[Sentence], reading: Reading
 ) -> Answer:
     ranked = [Alternative(text, round(chance, 4)) for text, chance in reading.answers.items()]
     best = ranked[0] if ranked else Alternative("", 0.0)
@@ -73,7 +74,7 @@ def conclude(
     return Answer(None, 0.0, ranked, [])
 
 
-def without_evidence(reading: "Reading") -> Answer:
+def without_evidence(reading: Reading) -> Answer:
     """The answer of a reader that looks at the picture itself, and so has no sentence to show."""
     best, *others = (Alternative(text, round(p, 4)) for text, p in reading.answers.items())
     return Answer(best.answer, best.confidence, others, [])

@@ -14,7 +14,7 @@ from vqarc.ask.trained import TrainedReader
 from vqarc.core.console import track
 from vqarc.core.errors import UserError
 from vqarc.core.folds import Asked
-from vqarc.core.images import Picture
+from vqarc.core.images import Picture, blaming
 from vqarc.core.params import DescribeParams, FocusParams, RetrieveParams, SelectParams, validate
 from vqarc.core.plugins import resolve
 from vqarc.core.sentence import Sentence
@@ -26,12 +26,11 @@ from vqarc.knowledge.facts import read_facts
 from vqarc.knowledge.index import KnowledgeBase
 from vqarc.knowledge.retrieval import Retrieval
 from vqarc.knowledge.retriever import Retriever
-from vqarc.text.questions import question_fault
+from vqarc.text.questions import language_fault, question_fault
 from vqarc.text.select import select
-from vqarc.text.words import answer_key, content_stems
+from vqarc.text.words import content_stems
 
-FilePath = str | PathLike[str]
-MAX_CHOICES = 100
+type FilePath = str | PathLike[str]
 _PRETRAINED_SELECT = SelectParams(max_words=200, max_facts=4)
 
 
@@ -150,9 +149,9 @@ class Answerer:
 
     def _paragraph(self, picture: Picture) -> list[Sentence]:
         if picture.sha256 not in self._paragraphs:
-            self._paragraphs[picture.sha256] = unite(
-                source.describe(picture) for source in self._sources
-            )
+            sources = self._sources
+            with blaming(picture.path):
+                self._paragraphs[picture.sha256] = unite(s.describe(picture) for s in sources)
         return self._paragraphs[picture.sha256]
 
     @cached_property
@@ -174,14 +173,7 @@ def _checked(number: int, query: Query) -> Asked:
     texts = [query.question, *query.choices]
     if isinstance(query.choices, str) or not all(isinstance(text, str) for text in texts):
         raise UserError("a question should be text, and its choices a list of texts")
-    choices = sorted(
-        {answer_key(choice): choice.strip() for choice in sorted(query.choices)}.values()
-    )
-    if len(choices) > MAX_CHOICES:
-        raise UserError(f"a question may have at most {MAX_CHOICES} choices")
-    if fault := question_fault(query.question):
+    choices = sorted({choice.strip() for choice in query.choices} - {""})
+    if fault := question_fault(query.question, choices) or language_fault(query.question):
         raise UserError(fault)
-    for choice in choices:
-        if fault := question_fault(choice):
-            raise UserError(fault.replace("the question", "a choice"))
     return Asked(str(number), str(query.image), query.question.strip(), choices, "test")

@@ -1,6 +1,10 @@
 """The local web page: drop a picture, ask, see the evidence."""
 
+import os
+import signal
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import gradio as gr
 
@@ -10,8 +14,28 @@ from vqarc.core.errors import UserError
 from vqarc.core.images import Picture
 from vqarc.report.render import render, thumbnail
 
+_UPLOAD_SECONDS = 3600
+
+
+class _Upload(gr.Image):
+    """Gradio would decode the picture its own way, and fail on files that ours reads."""
+
+    is_template = True
+
+    def preprocess(self, payload: Any) -> str | None:
+        return payload and payload.path
+
 
 def serve(answerer: Answerer, port: int) -> None:
+    """Uploads go to a private folder, which is deleted when the server stops."""
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    with TemporaryDirectory(prefix="vqarc-") as uploads:
+        os.environ["GRADIO_TEMP_DIR"] = uploads
+        _serve(answerer, port)
+
+
+def _serve(answerer: Answerer, port: int) -> None:
     def respond(image: str | None, question: str, choices: str) -> str:
         try:
             if not image:
@@ -24,11 +48,13 @@ def serve(answerer: Answerer, port: int) -> None:
         except UserError as error:
             return render("answer.html", error=str(error))
 
-    with gr.Blocks(title="vqarc", analytics_enabled=False) as page:
+    with gr.Blocks(
+        title="vqarc", analytics_enabled=False, delete_cache=(600, _UPLOAD_SECONDS)
+    ) as page:
         gr.Markdown("# vqarc\nAsk about a picture, and see what the answer rests on.")
         with gr.Row():
             with gr.Column():
-                image = gr.Image(
+                image = _Upload(
                     label="Picture",
                     type="filepath",
                     image_mode=None,

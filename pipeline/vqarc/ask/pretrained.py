@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import batched
 from typing import Any
 
 import torch
@@ -13,15 +14,20 @@ from vqarc.core.console import track
 from vqarc.core.folds import Asked
 from vqarc.core.sentence import Sentence
 from vqarc.readers.reader import Reading
+from vqarc.text.answers import answer_key, mentions
 from vqarc.text.choices import restrict
 from vqarc.text.questions import asks_for_presence
-from vqarc.text.words import answer_key, content_stems, mentions
+from vqarc.text.words import content_stems
 
 DEFAULT_MODEL = "google/flan-t5-base"
 _NO_ANSWER = "unanswerable"
-_BEAMS, _LONGEST_ANSWER, _BATCH = 4, 12, 8
+_BEAMS, _BATCH = 4, 8
+_LONGEST_ANSWER = 256  # tokens; a reply that has not ended by then is no answer
+_TOKENS_AT_ONCE = 512  # of choices; each has a logit for every word of the vocabulary
+# The model's vocabulary lacks these, and would read "<5" as "5".
+_SPELT_OUT = str.maketrans({"<": "less than ", ">": "more than ", "\u2212": "-", "~": "about "})
 
-Case = tuple[Asked, Sequence[Sentence]]
+type Case = tuple[Asked, Sequence[Sentence]]
 
 
 class PretrainedReader:
@@ -52,7 +58,8 @@ class PretrainedReader:
         return [Reading(answers[i], _attention(case, answers[i])) for i, case in enumerate(cases)]
 
     def _encode(self, texts: Sequence[str]) -> Any:
-        return self._tokenizer(list(texts), padding=True, return_tensors="pt").to(hardware.device())
+        spelt = [text.translate(_SPELT_OUT) for text in texts]
+        return self._tokenizer(spelt, padding=True, return_tensors="pt").to(hardware.device())
 
     def _generate(self, cases: Sequence[Case]) -> list[dict[str, float]]:
         output = self._model.generate(
@@ -65,8 +72,13 @@ class PretrainedReader:
             output_scores=True,
         )
         texts = self._tokenizer.batch_decode(output.sequences, skip_special_tokens=True)
+        ended = (output.sequences == self._tokenizer.eos_token_id).any(1)
+        texts = [text if end else "" for text, end in zip(texts, ended.tolist(), strict=True)]
         beams = list(zip(texts, output.sequences_scores.float().exp().tolist(), strict=True))
-        return [_merge(beams[start : start + _BEAMS]) for start in range(0, len(beams), _BEAMS)]
+        return [
+            _merge([(_uncut(text, context), chance) for text, chance in own])
+            for (_, context), own in zip(cases, batched(beams, _BEAMS, strict=True), strict=True)
+        ]
 
     def _choose(self, case: Case) -> dict[str, float]:
         """Each choice's likelihood as the reply. The model never sees the list, nor its order."""
@@ -74,15 +86,33 @@ class PretrainedReader:
         states: Tensor = self._model.get_encoder()(
             **self._encode([_prompt(case)])
         ).last_hidden_state
-        replies = self._encode([choice.lower().rstrip(".") for choice in asked.choices])
-        logits = self._model(
-            encoder_outputs=(states.expand(len(asked.choices), -1, -1),), labels=replies.input_ids
-        ).logits
-        likelihoods = logits.float().log_softmax(-1).gather(2, replies.input_ids[..., None])[..., 0]
-        chances = (likelihoods * replies.attention_mask).sum(1).softmax(0).tolist()
+        replies = [_as_reply(choice) for choice in asked.choices]
+        longest = self._encode(replies).input_ids.shape[1]
+        # Each reply has a copy of the prompt's keys and values too.
+        parts = batched(
+            replies, max(_TOKENS_AT_ONCE // (longest + states.shape[1] // 8), 1), strict=False
+        )
+        chances = torch.cat([self._likelihoods(states, part) for part in parts]).softmax(0).tolist()
         return restrict(
             dict(zip(asked.choices, chances, strict=True)), asked.choices, asked.question
         )
+
+    def _likelihoods(self, states: Tensor, texts: Sequence[str]) -> Tensor:
+        replies = self._encode(texts)
+        logits = self._model(
+            encoder_outputs=(states.expand(len(texts), -1, -1),),
+            labels=replies.input_ids,
+            use_cache=False,
+        ).logits
+        likelihoods = logits.float().log_softmax(-1).gather(2, replies.input_ids[..., None])[..., 0]
+        return (likelihoods * replies.attention_mask).sum(1)
+
+
+def _as_reply(choice: str) -> str:
+    """As the model would write it: "Red." as "red", but "B+" and "USA" as they are."""
+    return re.sub(r"\b[A-Z](?=[a-z]|\s[a-z])", lambda capital: capital[0].lower(), choice).rstrip(
+        "."
+    )
 
 
 def _prompt(case: Case) -> str:
@@ -97,6 +127,15 @@ def _prompt(case: Case) -> str:
         f"Read this and answer the question. If the question is unanswerable, say"
         f' "{_NO_ANSWER}".\n\n{paragraph}\n\n{asked.question}'
     )
+
+
+def _uncut(answer: str, context: Sequence[Sentence]) -> str:
+    """The model may stop inside a code such as QX-44-ZT, or a time or a date."""
+    if not re.search(r"\d", answer):
+        return answer
+    pattern = rf"(?<![\w.,])(?:\w+[-/:])*{re.escape(answer.rstrip('.'))}(?:[-/:.]\w+)*(?!\w)"
+    found = [match for sentence in context for match in re.findall(pattern, sentence.text)]
+    return min(found, key=len, default=answer)
 
 
 def _merge(beams: Sequence[tuple[str, float]]) -> dict[str, float]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from vqarc.core.errors import UserError, some_of
+from vqarc.core.files import naming_damage
 from vqarc.core.folds import Asked
 from vqarc.core.params import DescribeParams, RetrieveParams, SelectParams, validate
 from vqarc.core.sentence import Sentence
@@ -23,7 +24,8 @@ class TrainedReader:
 
     def __init__(self, run: str | Path) -> None:
         folder = _find(Path(run))
-        self._model = load_model(folder)
+        with naming_damage(folder):
+            self._model = load_model(folder)
         made_by = self._model.made_by
         self.retriever = folder / RETRIEVER
         self.facts = load_facts(folder / FACTS)

@@ -4,14 +4,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich import progress
 from rich.console import Console
 
 from vqarc.core.errors import UserError
 
-Item = TypeVar("Item")
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
@@ -24,7 +22,9 @@ def say(message: str) -> None:
     _console.print(printable(message))
 
 
-def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+def track[Item](
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterable[Item]:
     return progress.track(
         items, description, total, console=_console, transient=True, disable=not sys.stderr.isatty()
     )

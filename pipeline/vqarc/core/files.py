@@ -1,11 +1,57 @@
-"""Whole-or-nothing writes and content hashes."""
+"""Reading text and JSON, whole-or-nothing writes, and content hashes."""
 
+import codecs
 import hashlib
+import io
 import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+from vqarc.core.errors import UserError
+
+
+def read_text(path: Path) -> str:
+    """Text as editors and Excel save it: UTF-8, UTF-16 or Windows-1252, with any line endings."""
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    return io.StringIO(text, newline=None).read()
+
+
+def read_lines(path: Path) -> list[str]:
+    return [line.strip() for line in read_text(path).split("\n") if line.strip()]
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path}: not JSON: {error}") from None
+
+
+def read_json_items(path: Path) -> Iterator[Any]:
+    """The items of a JSON list one by one, for files too large to hold."""
+    import ijson
+
+    with codecs.EncodedFile(path.open("rb"), "utf-8", "utf-8-sig") as file:
+        try:
+            yield from ijson.items(file, "item", use_float=True)
+        except (ijson.JSONError, UnicodeDecodeError) as error:
+            raise UserError(f"{path}: not JSON: {str(error).splitlines()[0]}") from None
+
+
+@contextmanager
+def naming_damage(path: Path) -> Iterator[None]:
+    """Around the loading of files that vqarc wrote, whose parsers raise errors of every type."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        raise UserError(f"{path} is damaged, or is not whole: {error!r:.200}") from error
 
 
 @contextmanager

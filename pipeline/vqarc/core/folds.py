@@ -1,14 +1,14 @@
 """An ingested dataset and its folds, as the later stages see them."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from vqarc.core import layout, schemas
 from vqarc.core.errors import UserError
 
-ImageFiles = Mapping[str, Path | None]  # by name; None for an image whose pixels are not here
+type ImageFiles = Mapping[str, Path | None]  # by name; None for an image whose pixels are not here
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,11 @@ class Label:
     type: str = ""
     fact_id: str | None = None
     query_type: str | None = None
+    other_answers: Sequence[str] = ()
+
+    @property
+    def accepted(self) -> list[str]:
+        return [self.answer, *self.other_answers]
 
 
 def load_manifest(path: Path) -> ImageFiles:

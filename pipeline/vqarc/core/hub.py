@@ -20,6 +20,14 @@ class Pretrained:
     folder: Path
     sha256: str
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that change when the name comes to mean other weights."""
+        if Path(self.name).is_dir():
+            return _files_in(self.folder)
+        pointer = self.folder.parent.parent / "refs" / (self.name.partition("@")[2] or "main")
+        return [pointer] if pointer.is_file() else []
+
     def provenance(self) -> dict[str, str]:
         # A folder's full path would leak into files that get shared.
         name = Path(self.name).name if Path(self.name).is_dir() else self.name
@@ -54,8 +62,11 @@ def find(name: str) -> Pretrained:
     folder = Path(name) if Path(name).is_dir() else _download(name)
     if not any(folder.glob("*.safetensors")):
         raise UserError(f"the model {name} has no weights in safetensors format")
-    files = sorted(path for pattern in MODEL_FILES for path in folder.glob(pattern))
-    return Pretrained(name, folder, hash_value({path.name: _hash(path) for path in files}))
+    return Pretrained(name, folder, hash_value({f.name: _hash(f) for f in _files_in(folder)}))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(path for pattern in MODEL_FILES for path in folder.glob(pattern))
 
 
 def _download(name: str) -> Path:
@@ -68,8 +79,15 @@ def _download(name: str) -> Path:
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **{**options, "delay": 2, "leave": False})
 
-    fetch = partial(snapshot_download, name, allow_patterns=MODEL_FILES, ignore_patterns="*/*")
-    # Once a model is whole, the hub is not asked again: weights never change behind DVC's back.
+    repository, _, revision = name.partition("@")
+    fetch = partial(
+        snapshot_download,
+        repository,
+        revision=revision or None,
+        allow_patterns=MODEL_FILES,
+        ignore_patterns="*/*",
+    )
+    # Once a model is whole, the hub is not asked again: it changes only by `hf download`.
     with suppress(OSError, ValueError):
         folder = Path(fetch(local_files_only=True))
         if store.load(_whole(folder)):
@@ -77,12 +95,25 @@ def _download(name: str) -> Path:
     try:
         folder = Path(fetch(tqdm_class=DelayedBar))
     except Exception as error:  # the hub's client raises many unrelated types
-        cause = str(error).strip().partition("\n")[0]
-        raise UserError(
-            f"cannot get the model {name}: check its name and the network ({cause})"
-        ) from error
+        raise UserError(f"cannot get the model {name}: {_advice(error, repository)}") from error
     store.save(_whole(folder), b"yes")
     return folder
+
+
+def _advice(error: Exception, repository: str) -> str:
+    from huggingface_hub import errors
+
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if isinstance(error, errors.GatedRepoError):
+        return f"it is gated. Get access at huggingface.co/{repository}, then run: hf auth login"
+    if isinstance(error, errors.RevisionNotFoundError):
+        return "it has no such revision. After the @ comes a branch, a tag or a commit."
+    if isinstance(error, errors.HFValidationError) or status in (401, 403, 404):
+        return (
+            "it is neither a folder here nor a public model on the hub. Check its spelling"
+            " (OWNER/NAME); for a private or gated one, run: hf auth login"
+        )
+    return f"check its name and the network ({str(error).strip().partition('\n')[0]})"
 
 
 def _whole(folder: Path) -> list[str]:

@@ -1,16 +1,14 @@
-"""The one image reader: any common picture file, as upright RGB."""
+"""The one image reader: any common picture file, as a viewer shows it, in upright sRGB."""
 
-import struct
-import unicodedata
+import io
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cached_property, lru_cache
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from vqarc.core.console import say
@@ -18,17 +16,40 @@ from vqarc.core.errors import UserError
 from vqarc.core.files import hash_file
 
 MAX_PIXELS = 150_000_000
-SUFFIXES = {
-    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp"),
-    *(".tif", ".tiff", ".heic", ".heif", ".avif"),
-}
+_DECODER_VERSION = 2  # raise it whenever a file comes to be decoded differently
+_PREVIEW_SIDE = 2048
+_MOST_LOST = 0.05  # of the rows of a JPEG that is cut short
 # Named, because Pillow would otherwise hand a disguised PostScript file to Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
-_QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations
+_TURNS = {  # by EXIF orientation; from 5 on, width and height change places
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 class BrokenImageError(UserError):
-    """A file that cannot be read as a picture."""
+    """A picture that cannot be read or described."""
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Make any failure this picture's own, so that the others can go on."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise BrokenImageError(f"{path}: over {MAX_PIXELS:,} pixels") from error
+    except UnidentifiedImageError as error:
+        raise BrokenImageError(f"{path}: not a picture in a known format") from error
+    except Exception as error:
+        cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+        raise BrokenImageError(f"{path}: {cause}") from error
 
 
 class Picture:
@@ -39,117 +60,85 @@ class Picture:
 
     @cached_property
     def sha256(self) -> str:
-        with self._naming_faults():
+        with blaming(self.path):
             return hash_file(self.path)
+
+    @property
+    def key(self) -> list[object]:
+        """All that decides `preview`, for the store."""
+        return [self.sha256, _DECODER_VERSION, _PREVIEW_SIDE]
 
     @cached_property
     def size(self) -> tuple[int, int]:
         """Width and height of the upright picture."""
-        with self._opened() as image:
-            turned = image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS
-            # Pillow reports a TIFF's size with the turn already made.
-            return (image.height, image.width) if turned and image.format != "TIFF" else image.size
+        with self._opened(self.path) as image:
+            return (image.height, image.width) if _orientation(image) >= 5 else image.size
 
     @cached_property
     def pixels(self) -> Image.Image:
-        with self._opened() as image:
-            return _as_rgb(ImageOps.exif_transpose(image))
+        return self._decode(max(self.size))
+
+    @cached_property
+    def preview(self) -> Image.Image:
+        """The pixels, shrunk if there are far more of them than any model takes."""
+        return self._decode(_PREVIEW_SIDE)
+
+    def _decode(self, side: int) -> Image.Image:
+        with self._opened(self.path) as image:
+            try:
+                return _as_shown(image, side)
+            except OSError:
+                if image.format not in ("JPEG", "MPO"):
+                    raise
+        # Given its end mark, the decoder fills in what is missing with grey.
+        with self._opened(io.BytesIO(self.path.read_bytes() + b"\xff\xd9")) as image:
+            shown = _as_shown(image, side)
+            lowest = np.asarray(image.convert("L"))[-int(image.height * _MOST_LOST) - 17 :]
+            if (lowest == 128).all():
+                raise BrokenImageError(f"{self.path}: the file is cut short")
+        say(f"{self.path} lacks its last bytes; the rest of it is used.")
+        return shown
 
     @contextmanager
-    def _opened(self) -> Iterator[Image.Image]:
+    def _opened(self, file: Path | io.BytesIO) -> Iterator[Image.Image]:
         register_heif_opener()
-        with self._naming_faults(), warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            with Image.open(self.path, formats=_FORMATS) as image:
-                if image.width * image.height > MAX_PIXELS:
-                    raise Image.DecompressionBombError
-                yield image
-
-    @contextmanager
-    def _naming_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except Image.DecompressionBombError as error:
-            raise BrokenImageError(f"{self.path}: over {MAX_PIXELS:,} pixels") from error
-        except UnidentifiedImageError as error:
-            raise BrokenImageError(f"{self.path}: not a picture in a known format") from error
-        except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise BrokenImageError(f"{self.path}: {cause}") from error
+        with (
+            blaming(self.path),
+            warnings.catch_warnings(action="ignore"),
+            Image.open(file, formats=_FORMATS) as image,
+        ):
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            yield image
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        # Pillow's own conversion clips deep greyscale to white.
-        levels = np.nan_to_num(np.asarray(image, dtype=np.float32))
-        image = Image.fromarray((levels.clip(0) * 255 / (levels.max() or 1)).astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+def _orientation(image: Image.Image) -> int:
+    if image.format != "TIFF":  # Pillow turns those itself
+        with suppress(Exception):  # a viewer, too, ignores tags that it cannot read
+            return int(image.getexif()[ExifTags.Base.Orientation]) % 9
+    return 1
 
 
-def image_name(written: str) -> str:
-    """An image's name in one spelling, whichever system wrote it. It must stay in its folder."""
-    name = PurePosixPath(unicodedata.normalize("NFC", written.strip()).replace("\\", "/"))
-    if name.is_absolute() or PureWindowsPath(written).drive or ".." in name.parts:
-        raise UserError(f"the image name {written!r} must be a path inside the image folder")
-    return name.as_posix()
+def _as_shown(image: Image.Image, side: int) -> Image.Image:
+    turn, profile = _TURNS.get(_orientation(image)), image.info.get("icc_profile")
+    image.draft(None, (side, side))  # a large JPEG is decoded at a fraction of its size
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these to white
+        image = _eight_bits(image)
+    if image.has_transparency_data or image.mode not in ("RGB", "L", "CMYK"):
+        image = image.convert("RGBA")
+    image.thumbnail((side, side))
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    if profile:
+        with suppress(ImageCms.PyCMSError):
+            source, target = io.BytesIO(profile), ImageCms.createProfile("sRGB")
+            image = ImageCms.profileToProfile(image, source, target, outputMode="RGB") or image
+    image = image.convert("RGB")
+    return image if turn is None else image.transpose(turn)
 
 
-def list_images(folder: Path) -> dict[str, Path]:
-    """Every picture below a folder, by name. Hidden files and other kinds are passed over."""
-    found = {}
-    for path in sorted(folder.rglob("*")):
-        relative = path.relative_to(folder)
-        hidden = any(part.startswith(".") for part in relative.parts)
-        if path.is_symlink() and path.is_dir():
-            say(f"{path} is a link to a folder, which DVC cannot watch: its pictures are not read")
-        elif path.suffix.lower() in SUFFIXES and not hidden and not path.is_dir():
-            found[image_name(relative.as_posix())] = path
-    return found
-
-
-def match_names(wanted: Iterable[str], available: Iterable[str]) -> dict[str, str]:
-    """Pair names with the available ones that they mean.
-
-    Letter case and the picture format may differ, and either name may lack the other's leading
-    folders, as long as only one picture can be meant.
-    """
-    wanted, available = set(wanted), set(available)
-    whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    endings: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for name in available:
-        whole[loose_name(name)].append(name)
-        for ending in _endings(name):
-            endings[ending].append(name)
-
-    matches, guesses = {}, {}
-    for name in wanted:
-        if same := [name] if name in available else whole.get(loose_name(name)):
-            if len(same) == 1:
-                matches[name] = same[0]
-            continue
-        shorter = [other for ending in _endings(name) for other in whole.get(ending, [])]
-        if len(related := endings.get(loose_name(name), []) + shorter) == 1:
-            guesses[name] = related[0]
-    claims = Counter(
-        real for _, real in {(loose_name(n), r) for n, r in (matches | guesses).items()}
-    )
-    return matches | {name: real for name, real in guesses.items() if claims[real] == 1}
-
-
-@lru_cache(maxsize=1 << 18)
-def loose_name(name: str) -> tuple[str, ...]:
-    """A name's parts, without letter case and the picture format."""
-    path = PurePosixPath(name.casefold())
-    return (path.with_suffix("") if path.suffix in SUFFIXES else path).parts
-
-
-def _endings(name: str) -> list[tuple[str, ...]]:
-    parts = loose_name(name)
-    return [parts[start:] for start in range(1, len(parts))]
-
-
-def why_unmatched(name: str, available: Iterable[str]) -> str:
-    namesakes = [other for other in available if loose_name(other)[-1:] == loose_name(name)[-1:]]
-    return f"{name} (could be {' or '.join(namesakes[:3])})" if namesakes else name
+def _eight_bits(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    levels = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
+    return Image.fromarray((levels * (255 / max(float(levels.max()), 1))).astype(np.uint8))

@@ -61,3 +61,7 @@ def results(reader: str) -> Path:
 
 def held_out_types(fold: int) -> Path:
     return Path(f"data/retrievers/fold{fold}.held_out.parquet")
+
+
+def fingerprint(stage: str) -> Path:
+    return Path(f"data/fingerprints/{stage}.json")

@@ -6,7 +6,7 @@ before it existed. The shipped params.yaml turns it on.
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -29,6 +29,7 @@ from vqarc.readers import HEADS
 NO_FILE = "data/none"  # DVC needs every dependency to exist, so unused file params name this one
 SMALL_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 LARGE_CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
+FLORENCE = "florence-community/Florence-2-base"  # the copy that runs without remote code
 CHECKPOINT_SETTINGS = "checkpoint.json"
 MOST_WORDS_AT_ONCE = 5000  # attention grows with the square of this
 
@@ -44,7 +45,6 @@ Natural = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Rate = Annotated[float, Field(gt=0, le=1)]
 Precision = Literal["auto", "float32", "bfloat16"]
-SomeSection = TypeVar("SomeSection", bound="Section")
 
 
 class Section(BaseModel):
@@ -92,6 +92,23 @@ class DescribeParams(Section):
     @property
     def sources(self) -> list[str]:
         return [name.strip() for name in self.source.split("+")]
+
+    def captioner_of(self, source: str) -> str:
+        dense = SMALL_CAPTIONER if self.profile == "fast" else LARGE_CAPTIONER
+        return self.captioner or (FLORENCE if source == "florence" else dense)
+
+    @property
+    def models(self) -> list[str]:
+        """Those that the sources load. A user's source may mean anything by a name but a folder."""
+        used = {
+            "dense": [self.detector, self.captioner_of("dense")],
+            "objects": [self.detector],
+            "florence": [self.captioner_of("florence")],
+        }
+        folders = [name for name in (self.detector, self.captioner) if name and Path(name).is_dir()]
+        return [
+            m for name in self.sources for m in (folders if ":" in name else used.get(name, []))
+        ]
 
     @model_validator(mode="after")
     def _check_sources(self) -> Self:
@@ -167,7 +184,7 @@ class ReaderParams(Section):
     processes: Count = 1
     seed: Natural = 0
 
-    def misfit(self, pretrained: "ReaderParams") -> str | None:
+    def misfit(self, pretrained: ReaderParams) -> str | None:
         """Why this reader cannot start from the other's weights."""
         if self.head == "cnn":
             return "a cnn shares no weights with QANet"
@@ -248,7 +265,9 @@ class Params(Section):
         return self
 
 
-def validate(section: type[SomeSection], values: object, origin: str) -> SomeSection:
+def validate[SomeSection: Section](
+    section: type[SomeSection], values: object, origin: str
+) -> SomeSection:
     try:
         return section.model_validate(values)
     except ValidationError as error:
@@ -302,8 +321,8 @@ def _check_pretrained(params: Params, path: Path) -> None:
 
 def read_checkpoint(folder: Path) -> tuple[ReaderParams, list[float]]:
     """A checkpoint's reader, and the fingerprint of its word vectors."""
+    from vqarc.core.files import read_json
     from vqarc.core.schemas import check_version
-    from vqarc.core.tables import read_json
 
     settings = read_json(folder / CHECKPOINT_SETTINGS)
     check_version(folder, settings.get("format_version"))

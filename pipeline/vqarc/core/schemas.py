@@ -29,7 +29,13 @@ IMAGES = _schema(image=_TEXT, file=_TEXT, sha256=_TEXT)
 QUESTIONS = _schema(question_id=_TEXT, image=_TEXT, question=_TEXT, choices=_TEXTS)
 SPLITS = _schema(fold=_INT, question_id=_TEXT, split=_TEXT)
 LABELS = _schema(
-    fold=_INT, question_id=_TEXT, answer=_TEXT, type=_TEXT, fact_id=_TEXT, query_type=_TEXT
+    fold=_INT,
+    question_id=_TEXT,
+    answer=_TEXT,
+    type=_TEXT,
+    fact_id=_TEXT,
+    query_type=_TEXT,
+    other_answers=_TEXTS,
 )
 FACTS = _schema(
     fact_id=_TEXT,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the upright original
+type Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the upright original
 KINDS = ("caption", "object", "scene", "action", "focus", "fact")
 
 
@@ -20,4 +20,4 @@ class Sentence:
         return hash(self.text)  # strings remember their hash, and `select` asks millions of times
 
 
-Paragraphs = dict[str, list[Sentence]]  # by image name
+type Paragraphs = dict[str, list[Sentence]]  # by image name

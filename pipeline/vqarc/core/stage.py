@@ -4,7 +4,6 @@ import argparse
 import inspect
 from collections.abc import Callable
 
-from vqarc.core import watch
 from vqarc.core.console import reporting_errors
 from vqarc.core.params import load_params
 
@@ -16,7 +15,4 @@ def run(main: Callable[..., None]) -> None:
         parser.add_argument(f"--{name}", type=parameter.annotation, required=True)
     arguments = vars(parser.parse_args())
     with reporting_errors():
-        params = load_params()
-        if watch.FOLDER.is_dir():
-            watch.link_named_files(params)
-        main(params, **arguments)
+        main(load_params(), **arguments)

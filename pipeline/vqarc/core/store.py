@@ -9,16 +9,19 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
+from vqarc.core.console import say
 from vqarc.core.files import hash_value, replacing
 
 _CHECKSUM_BYTES = 32
+_say_once = cache(say)
 _elsewhere: ContextVar[Path | None] = ContextVar("store", default=None)
 
 
@@ -44,19 +47,23 @@ def _path(key: object) -> Path:
 def load(key: object) -> bytes | None:
     try:
         entry = _path(key).read_bytes()
-    except FileNotFoundError:
+    except OSError:
         return None
     checksum, value = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
     return value if hashlib.sha256(value).digest() == checksum else None
 
 
 def save(key: object, value: bytes) -> None:
-    with replacing(_path(key)) as scratch:
-        scratch.write_bytes(hashlib.sha256(value).digest() + value)
+    try:
+        with replacing(_path(key)) as scratch:
+            scratch.write_bytes(hashlib.sha256(value).digest() + value)
+    except OSError as error:
+        _say_once(f"Going on without saving to the store in {folder()}: {error.strerror}")
 
 
 def forget(key: object) -> None:
-    _path(key).unlink(missing_ok=True)
+    with suppress(OSError):
+        _path(key).unlink()
 
 
 def remember(key: object, compute: Callable[[], bytes]) -> bytes:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from vqarc.core.errors import UserError
+from vqarc.core.files import read_lines
 from vqarc.core.params import DatasetParams
-from vqarc.core.tables import read_lines
 from vqarc.datasets.records import Dataset, Question
 
 _TYPES = {"0": "object", "1": "number", "2": "color", "3": "location"}
@@ -13,17 +13,12 @@ _OFFICIAL_QUESTION_COUNT = 78_736 + 38_948
 
 def load(params: DatasetParams, scratch: Path) -> Dataset:
     folder = Path(params.path)
-    # A folder without training pictures or their captions is a re-split of the official test set.
-    resplit = (folder / "captions_val2014.json").exists() and not any(folder.glob("*train2014*"))
-    questions = [
-        *_read(folder / "train", "train", "val2014" if resplit else "train2014"),
-        *_read(folder / "test", "test", "val2014"),
-    ]
+    questions = [*_read(folder / "train", "train"), *_read(folder / "test", "test")]
     complete = len(questions) == _OFFICIAL_QUESTION_COUNT
     return Dataset(questions, exact_answers=True, comparable=complete)
 
 
-def _read(folder: Path, split: str, coco_part: str) -> list[Question]:
+def _read(folder: Path, split: str) -> list[Question]:
     columns = [
         read_lines(folder / f"{name}.txt") for name in ("img_ids", "questions", "answers", "types")
     ]
@@ -32,7 +27,7 @@ def _read(folder: Path, split: str, coco_part: str) -> list[Question]:
     return [
         Question(
             str(position) if split == "test" else f"train-{position}",
-            f"COCO_{coco_part}_{int(image):012d}.jpg",
+            str(int(image)),  # which of COCO's parts holds it, only its file can tell
             text,
             answer,
             [split],

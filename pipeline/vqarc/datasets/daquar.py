@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from vqarc.core.errors import UserError
+from vqarc.core.files import read_lines
 from vqarc.core.params import DatasetParams
-from vqarc.core.tables import read_lines
 from vqarc.datasets.records import Dataset, Question
 
 _IMAGE = re.compile(r"image\d+")

@@ -1,15 +1,22 @@
 """A user's own folder: a questions table, pictures, and optionally facts."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from vqarc.core.errors import UserError
+from vqarc.core.image_names import list_images, match_names
 from vqarc.core.params import DatasetParams
-from vqarc.core.tables import SUFFIXES, Row, read_table
+from vqarc.core.rows import Row
+from vqarc.core.tables import SUFFIXES, read_table
+from vqarc.datasets.answer_column import read_answers
+from vqarc.datasets.embedded import unpack_image
 from vqarc.datasets.records import Dataset, Question
 from vqarc.knowledge.facts import Fact, read_facts
 from vqarc.knowledge.query_types import CONCEPT_KINDS, QueryType
+from vqarc.text.answers import answer_key
 from vqarc.text.questions import question_fault
-from vqarc.text.words import answer_key
 
 _SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -20,15 +27,34 @@ _SPLITS = {
 
 def load(params: DatasetParams, scratch: Path) -> Dataset:
     folder = Path(params.path)
-    if not (questions_file := _find(folder, "questions", SUFFIXES)):
-        raise UserError(f"{folder} has no questions.csv, questions.jsonl or questions.parquet")
-    rows = list(read_table(questions_file, ["image", "question", "answer"]))
-    has_splits = any(row.text("split") for row in rows)
+    pictures: dict[str, Path] = {}
+    rows, images = [], []
+    for table in question_tables(folder):
+        for row in read_table(table, ["image", "question", "answer"]):
+            image = unpack_image(row, scratch, pictures)
+            # Hugging Face names a picture from its table's own folder.
+            beside = table.stem.lower() == "metadata" and image not in pictures
+            images.append(
+                (table.parent.relative_to(folder) / image).as_posix() if beside else image
+            )
+            rows.append(replace(row, cells={**row.cells, row.columns["image"]: None}))
     facts_file = _find(folder, "facts", (*SUFFIXES, ".txt"))
     facts = {fact.fact_id: fact for fact in read_facts(facts_file)} if facts_file else {}
     questions: dict[str, Question] = {}
-    for position, row in enumerate(rows):
-        question = _question(row, position, has_splits)
+    labelled = zip(rows, images, read_answers(rows), _splits(rows, images, params), strict=True)
+    for position, (row, image, answers, split) in enumerate(labelled):
+        question = Question(
+            row.text("question_id") or row.text("id") or str(position),
+            image,
+            row.required("question"),
+            answers[0],
+            [split],
+            list(filter(None, row.choices())),
+            type=row.text("type") or None,
+            other_answers=answers[1:],
+        )
+        if fault := question_fault(question.text, question.choices):
+            raise row.fault(fault)
         if questions.setdefault(question.id, question) is not question:
             raise row.fault(f"the id {question.id} is used twice")
         if fact_id := row.text("fact_id"):
@@ -38,7 +64,44 @@ def load(params: DatasetParams, scratch: Path) -> Dataset:
             if kind not in CONCEPT_KINDS:
                 raise row.fault(f"concept_kind should be one of {', '.join(CONCEPT_KINDS)}")
             rest_on(question, facts[fact_id], kind)
-    return Dataset(list(questions.values()), list(facts.values()))
+    return Dataset(list(questions.values()), list(facts.values()), drawn_images=pictures)
+
+
+def question_tables(folder: Path) -> list[Path]:
+    """Our questions table, or else Hugging Face's: metadata.csv, or files named for their split."""
+    if found := _find(folder, "questions", SUFFIXES) or _find(folder, "metadata", SUFFIXES):
+        return [found]
+    parts = [
+        path
+        for path in sorted([*folder.glob("*"), *folder.glob("*/*")])
+        if path.suffix.lower() in SUFFIXES and _named_split(path.relative_to(folder).parts)
+    ]
+    if not parts:
+        raise UserError(f"{folder} has no questions.csv; for a benchmark, name its --preset")
+    return parts
+
+
+def _named_split(parts: Sequence[str], pattern: str = r"(\w+?)(?:-\d.*|\.\w+)?") -> str | None:
+    """The split that a path names, as in test/metadata.csv or data/test-00000-of-00002.parquet."""
+    names = (re.fullmatch(pattern, part.lower()) for part in parts)
+    return next((_SPLITS[name[1]] for name in names if name and name[1] in _SPLITS), None)
+
+
+def _splits(rows: Sequence[Row], images: Sequence[str], params: DatasetParams) -> list[str]:
+    """By the split column, or else by the names of the table or the pictures' folders."""
+    if any(row.text("split") for row in rows):
+        for row in rows:
+            if (split := row.text("split")).lower() not in _SPLITS:
+                raise row.fault(f"split should be train, validation or test, not {split!r}")
+        return [_SPLITS[row.text("split").lower()] for row in rows]
+    real = match_names(images, list_images(Path(params.images)))
+    splits = [
+        _named_split(row.path.relative_to(params.path).parts)
+        or _named_split(real.get(image, image).split("/")[-2::-1], r"(\w+)")
+        or "train"
+        for row, image in zip(rows, images, strict=True)
+    ]
+    return splits if "train" in splits else ["train"] * len(rows)
 
 
 def rest_on(question: Question, fact: Fact, concept_kind: str = "object") -> None:
@@ -57,23 +120,3 @@ def _find(folder: Path, stem: str, suffixes: tuple[str, ...]) -> Path | None:
     if not found and (unread := [path for path in named if path.is_file()]):
         raise UserError(f"{unread[0]}: save it as one of {', '.join(suffixes)}")
     return found[0] if found else None
-
-
-def _question(row: Row, position: int, has_splits: bool) -> Question:
-    text, answer, choices = row.required("question"), row.required("answer"), row.texts("choices")
-    if fault := question_fault(text):
-        raise row.fault(fault)
-    if choices and answer_key(answer) not in map(answer_key, choices):
-        raise row.fault(f"the answer {answer!r} is not among the choices; separate them with |")
-    split = _SPLITS.get(row.text("split").lower()) if has_splits else "train"
-    if split is None:
-        raise row.fault(f"split should be train, validation or test, not {row.text('split')!r}")
-    return Question(
-        row.text("question_id") or row.text("id") or str(position),
-        row.image(),
-        text,
-        answer,
-        [split],
-        choices,
-        type=row.text("type") or None,
-    )

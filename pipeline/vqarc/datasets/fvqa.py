@@ -1,17 +1,15 @@
 """FVQA (Wang et al.): questions that need one fact of a knowledge base, in five folds."""
 
-import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from vqarc.core.errors import UserError
-from vqarc.core.images import image_name
+from vqarc.core.files import read_json, read_lines
+from vqarc.core.image_names import image_name
 from vqarc.core.params import DatasetParams
-from vqarc.core.tables import read_json, read_lines
 from vqarc.datasets import FOLD_COUNTS
 from vqarc.datasets.records import Dataset, Question
-from vqarc.knowledge.facts import Fact, render
+from vqarc.knowledge.facts import Fact, plain_text, render, term_name
 from vqarc.knowledge.query_types import QueryType
 
 _QUESTIONS = "new_dataset_release/all_qs_dict_release.json"
@@ -60,19 +58,12 @@ def _read_fold(folder: Path, fold: int) -> dict[str, str]:
 
 
 def _fact(fact_id: str, triple: dict[str, Any]) -> Fact:
-    relation = _RELATION_OF_SOURCE.get(triple["KB"].lower()) or _bare_name(triple["r"])
-    subject_name, object_name = _bare_name(triple["e1"]), _bare_name(triple["e2"])
+    relation = _RELATION_OF_SOURCE.get(triple["KB"].lower()) or term_name(triple["r"])
+    subject_name, object_name = term_name(triple["e1"]), term_name(triple["e2"])
     subject = triple.get("e1_label") or subject_name
     target = triple.get("e2_label") or object_name
     surface = triple.get("surface") or ""
     # A surface without [[ ]] may be a raw tuple, such as (ambulance,/r/UsedFor,saving lives).
     if not surface.strip() or (surface.startswith("(") and "[[" not in surface):
         surface = render(subject, relation, target)
-    text = " ".join(re.sub(r"\[\[|\]\]|^\*", "", surface).split())
-    return Fact(fact_id, subject, relation, target, text, subject_name, object_name)
-
-
-def _bare_name(term: str) -> str:
-    """The name in a ConceptNet URI (/c/en/cat/n), a DBpedia URL or a bare word."""
-    name = term.split("/")[3] if term.startswith("/c/") else term.rstrip("/").rpartition("/")[2]
-    return unquote(name).removeprefix("Category:").replace("_", " ")
+    return Fact(fact_id, subject, relation, target, plain_text(surface), subject_name, object_name)

@@ -8,7 +8,8 @@ from vqarc.core import schemas
 from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_file, hash_value
-from vqarc.core.images import Picture, list_images, match_names, why_unmatched
+from vqarc.core.image_names import list_images, match_names, why_unmatched
+from vqarc.core.images import Picture
 from vqarc.core.params import DatasetParams
 from vqarc.core.plugins import resolve
 from vqarc.datasets import LOADERS
@@ -16,6 +17,7 @@ from vqarc.datasets.records import Dataset, Loader, Question
 from vqarc.datasets.splits import complete_splits
 from vqarc.describe.paragraphs import Paragraph, write_paragraphs
 from vqarc.knowledge.facts import write_facts
+from vqarc.text.choices import choice_meant
 from vqarc.text.questions import question_word
 
 
@@ -84,6 +86,8 @@ def _load(params: DatasetParams, scratch: Path) -> Dataset:
         raise UserError(f"{params.path} is not in {params.name}'s format: no {error}") from error
     if not dataset.questions:
         raise UserError(f"{params.path} has no questions")
+    for question in dataset.questions:  # a choice is scored as it is spelt
+        question.answer = choice_meant(question.answer, question.choices) or question.answer
     return dataset
 
 
@@ -128,6 +132,7 @@ def _labels(
             "type": question.type or question_word(question.text),
             "fact_id": question.fact_id,
             "query_type": question.query_type,
+            "other_answers": question.other_answers,
         }
         for question in questions
         for fold, split in enumerate(question.splits)

@@ -20,6 +20,7 @@ class Question:
     type: str | None = None  # for scores by type; by default, the question word
     fact_id: str | None = None  # the supporting fact
     query_type: str | None = None
+    other_answers: list[str] = field(default_factory=list)  # these count as right too
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from vqarc.core.console import say
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_value
-from vqarc.core.images import loose_name
+from vqarc.core.image_names import loose_name
 from vqarc.core.params import DatasetParams
 from vqarc.datasets.records import Question
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vqarc.core.errors import UserError
+from vqarc.core.files import read_json
 from vqarc.core.folds import Asked
 from vqarc.core.sentence import Sentence
-from vqarc.core.tables import read_json
 from vqarc.text.words import split_sentences
 
 _PARAGRAPHS_PER_VALIDATION_ONE = 25

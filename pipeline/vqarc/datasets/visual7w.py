@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from vqarc.core.images import image_name
+from vqarc.core.files import read_json
+from vqarc.core.image_names import image_name
 from vqarc.core.params import DatasetParams
-from vqarc.core.tables import read_json
 from vqarc.datasets.records import Dataset, Question
 
 _OFFICIAL_QUESTION_COUNT = 139_868

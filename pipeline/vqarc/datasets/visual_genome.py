@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from vqarc.core.files import hash_value
+from vqarc.core.files import hash_value, read_json_items
 from vqarc.core.params import DatasetParams
-from vqarc.core.tables import read_json_items
 from vqarc.datasets.records import Dataset, Question
 
 _IMAGES_IN_SPLIT = {"train": 54_039, "validation": 4_038, "test": 50_000}

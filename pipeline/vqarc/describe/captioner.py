@@ -21,6 +21,7 @@ from vqarc.core.errors import UserError
 from vqarc.core.images import Picture
 from vqarc.describe.token_tree import ROOT, TokenTree, grouped_attention
 
+_RESAMPLING, _MEAN, _DEVIATION = Image.Resampling.LANCZOS, 127.5, 127.5
 _BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
 _AFTER_PICTURE = "<fake_token_around_image>{}<end_of_utterance>\nAssistant: {}"
 
@@ -42,7 +43,7 @@ class Reply:
     finished: bool  # False if cut off at `max_tokens`
 
 
-Request = tuple[Picture, Sequence[Prompt]]
+type Request = tuple[Picture, Sequence[Prompt]]
 
 
 @dataclass
@@ -67,7 +68,7 @@ class Captioner:
         """The same for several pictures, which run together unless they are in the store."""
         # Rounding depends on which prompts run together, so they are remembered together.
         keys = [
-            ["reply", self.provenance, picture.sha256, [astuple(prompt) for prompt in prompts]]
+            [*self._seen(picture), _BEFORE_PICTURE, _AFTER_PICTURE, list(map(astuple, prompts))]
             if prompts
             else None
             for picture, prompts in requests
@@ -112,14 +113,20 @@ class Captioner:
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
+    def _seen(self, picture: Picture) -> list[object]:
+        """The store's key for the picture's features."""
+        return ["captioner", self.provenance, picture.key, _RESAMPLING, _MEAN, _DEVIATION]
+
     def _features(self, pictures: Sequence[Picture]) -> Tensor:
         """The vision encoder's output, (pictures, cells of a square grid, width)."""
-        keys = [["features", self.provenance, picture.sha256] for picture in pictures]
+        keys = list(map(self._seen, pictures))
         stored = list(map(store.load, keys))
         if lacking := [index for index, entry in enumerate(stored) if entry is None]:
             size = (self._model.config.vision_config.image_size,) * 2
-            squares = [pictures[i].pixels.resize(size, Image.Resampling.LANCZOS) for i in lacking]
-            pixels = torch.from_numpy(np.stack(list(map(np.asarray, squares))) / 127.5 - 1)
+            squares = [pictures[i].preview.resize(size, _RESAMPLING) for i in lacking]
+            pixels = torch.from_numpy(
+                (np.stack(list(map(np.asarray, squares))) - _MEAN) / _DEVIATION
+            )
             patches = self._model.model.vision_model(
                 pixels.permute(0, 3, 1, 2).to(hardware.device(), self._runner.dtype)
             )

@@ -30,7 +30,7 @@ from vqarc.describe.telling import (
     within_limit,
 )
 from vqarc.describe.wording import is_plural, thing_key
-from vqarc.text.words import mentions
+from vqarc.text.answers import mentions
 
 _MIN_DETECTION = 0.85
 _PICTURES_ON_A_GPU = 8
@@ -43,7 +43,7 @@ class Dense:
     def __init__(self, params: DescribeParams) -> None:
         self._profile = prompts.PROFILES[params.profile]
         self._detector = Detector(params.detector, params.precision)
-        self._captioner = Captioner(params.captioner or self._profile.captioner, params.precision)
+        self._captioner = Captioner(params.captioner_of("dense"), params.precision)
         # A CPU gains nothing from batches, and without them no paragraph depends on another.
         self.pictures_at_once = _PICTURES_ON_A_GPU if hardware.device().type == "cuda" else 1
         self.provenance: dict[str, Any] = {
@@ -111,7 +111,11 @@ class _Look:
         sentences += tell_colors(follow_up, self._colors, sentences)
         sentences += tell_relations(follow_up, self._relations, set(self._places))
         told = " ".join(sentence.text for sentence in sentences)
-        untold = {key: thing for key, thing in self._things.items() if not mentions(told, key)}
+        untold = {
+            key: thing
+            for key, thing in self._things.items()
+            if key not in self._detected and not mentions(told, thing.name)
+        }
         return within_limit(sentences + tell_things(untold, self._survey, self._size))
 
     def _region_prompts(self, detections: list[Detection]) -> dict[Prompt, Detection]:

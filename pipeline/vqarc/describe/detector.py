@@ -30,7 +30,7 @@ class Detection:
         x0, y0, x1, y1 = self.box
         return (x1 - x0) * (y1 - y0)
 
-    def shared_area(self, other: "Detection") -> float:
+    def shared_area(self, other: Detection) -> float:
         width = min(self.box[2], other.box[2]) - max(self.box[0], other.box[0])
         height = min(self.box[3], other.box[3]) - max(self.box[1], other.box[1])
         return max(width, 0) * max(height, 0)
@@ -43,7 +43,16 @@ class Detector:
 
     def detect(self, picture: Picture, min_score: float) -> list[Detection]:
         """The picture's objects, surest first, each once."""
-        key = ["detect", self.provenance, picture.sha256, _SHORT_SIDE, _LONG_SIDE]
+        key = [
+            "detect",
+            self.provenance,
+            picture.key,
+            _SHORT_SIDE,
+            _LONG_SIDE,
+            _MEAN,
+            _DEVIATION,
+            _LOWEST_STORED_SCORE,
+        ]
         kept: list[Detection] = []
         for label, score, box in store.remember_json(key, lambda: self._run(picture)):
             found = Detection(label, score, tuple(box))
@@ -60,10 +69,10 @@ class Detector:
 
     @torch.inference_mode()
     def _run(self, picture: Picture) -> list[tuple[str, float, list[float]]]:
-        width, height = picture.pixels.size
+        width, height = picture.size
         scale = min(_SHORT_SIDE / min(width, height), _LONG_SIDE / max(width, height))
         size = (max(round(width * scale), 32), max(round(height * scale), 32))
-        pixels = (np.asarray(picture.pixels.resize(size)) / 255 - _MEAN) / _DEVIATION
+        pixels = (np.asarray(picture.preview.resize(size)) / 255 - _MEAN) / _DEVIATION
         batch = torch.from_numpy(pixels)[None].permute(0, 3, 1, 2)
         output = self._model(batch.to(hardware.device(), self._runner.dtype))
 

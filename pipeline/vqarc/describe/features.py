@@ -13,10 +13,12 @@ from PIL import Image, ImageOps
 from vqarc.core import hardware, hub, schemas, store
 from vqarc.core.console import say, track
 from vqarc.core.errors import UserError
+from vqarc.core.files import read_json
 from vqarc.core.folds import ImageFiles, load_manifest
 from vqarc.core.images import BrokenImageError, Picture
 from vqarc.core.ragged import Ragged
-from vqarc.core.tables import read_json
+
+_RESAMPLING = Image.Resampling.BILINEAR
 
 
 class _FullyConnected(torch.nn.Module):
@@ -63,14 +65,20 @@ class Pictures:
             pixels = torch.from_numpy(self.pixels(image)[None]).to(hardware.device(), _dtype())
             return self._network(pixels).half().cpu().numpy().tobytes()
 
-        key = ["image features", self.about["sha256"], hardware.device().type, str(_dtype())]
-        return np.frombuffer(store.remember([*key, self._picture(image).sha256], compute), "f2")
+        key = [
+            "image features",
+            self.about["sha256"],
+            hardware.device().type,
+            str(_dtype()),
+            _RESAMPLING,
+        ]
+        return np.frombuffer(store.remember([*key, self._picture(image).key], compute), "f2")
 
     def pixels(self, image: str) -> np.ndarray:
         """The picture's middle as the model was trained to see it, (3, height, width)."""
         settings = self.about["config"]["pretrained_cfg"]
         size, border = settings["input_size"][:0:-1], (1 - settings.get("crop_pct", 1)) / 2
-        middle = ImageOps.fit(self._picture(image).pixels, size, Image.Resampling.BILINEAR, border)
+        middle = ImageOps.fit(self._picture(image).preview, size, _RESAMPLING, border)
         levels = (np.asarray(middle) / 255 - settings["mean"]) / settings["std"]
         return levels.astype(np.float32).transpose(2, 0, 1)
 

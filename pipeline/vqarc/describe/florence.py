@@ -10,18 +10,17 @@ from vqarc.core.images import Picture
 from vqarc.core.params import DescribeParams
 from vqarc.core.sentence import Sentence
 
-_MODEL = "florence-community/Florence-2-base"  # the copy that runs without remote code
 _TASK = "<DENSE_REGION_CAPTION>"
 _DECODING = {"max_new_tokens": 512, "num_beams": 3, "do_sample": False}
 
 
 class Florence:
     def __init__(self, params: DescribeParams) -> None:
-        self._runner = hardware.Runner(hub.find(params.captioner or _MODEL), params.precision)
+        self._runner = hardware.Runner(hub.find(params.captioner_of("florence")), params.precision)
         self.provenance: dict[str, Any] = {"captioner": self._runner.provenance}
 
     def describe(self, picture: Picture) -> list[Sentence]:
-        key = ["florence", self.provenance, picture.sha256, _TASK, _DECODING]
+        key = ["florence", self.provenance, picture.key, _TASK, _DECODING]
         text = store.remember_json(key, lambda: self._generate(picture))
         regions = self._processor.post_process_generation(text, task=_TASK, image_size=picture.size)
         return [
@@ -46,7 +45,7 @@ class Florence:
 
     @torch.inference_mode()
     def _generate(self, picture: Picture) -> str:
-        inputs = self._processor(text=_TASK, images=picture.pixels, return_tensors="pt")
+        inputs = self._processor(text=_TASK, images=picture.preview, return_tensors="pt")
         tokens = self._model.generate(
             **inputs.to(hardware.device(), self._runner.dtype), **_DECODING
         )

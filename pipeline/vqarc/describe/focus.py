@@ -10,13 +10,12 @@ from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.files import hash_file
 from vqarc.core.folds import ImageFiles
-from vqarc.core.images import BrokenImageError, Picture
+from vqarc.core.images import BrokenImageError, Picture, blaming
 from vqarc.core.params import FocusParams
 from vqarc.core.sentence import Sentence
 from vqarc.describe.focus_file import Focus, Focuses, question_key, read_focus
 from vqarc.describe.imported import file_provenance, match_described, refuse_changed
-from vqarc.describe.wording import usual_name
-from vqarc.text.words import normalise
+from vqarc.text.answers import normalise
 
 if TYPE_CHECKING:
     from vqarc.describe.captioner import Captioner, Reply
@@ -25,10 +24,10 @@ _QUESTIONS_AT_ONCE = 32  # attention over one tree grows with the square of its 
 _HEDGES = {"surely": 0.7, "probably": 0.35, "perhaps": 0.12, "just possibly": 0.0}
 _MOST_SENTENCES = 4
 
-Asked = Mapping[str, Sequence[str]]  # each image's questions
+type Asked = Mapping[str, Sequence[str]]  # each image's questions
 
 
-def focus_on(captioner: "Captioner", picture: Picture, questions: Sequence[str]) -> list[Focus]:
+def focus_on(captioner: Captioner, picture: Picture, questions: Sequence[str]) -> list[Focus]:
     from vqarc.describe.captioner import Prompt
 
     prompts = [
@@ -47,13 +46,13 @@ def _tidy(question: str) -> str:
     return question[:1].upper() + question[1:] + ("" if question.endswith(".") else "?")
 
 
-def _tell(replies: "list[Reply]") -> list[Sentence]:
+def _tell(replies: list[Reply]) -> list[Sentence]:
     """A reader sees words only, so the wording carries the captioner's confidence."""
     spelling: dict[str, str] = {}
     chances: dict[str, float] = defaultdict(float)
     for reply in replies:
         if reply.finished and any(character.isalnum() for character in reply.text):
-            answer = usual_name(reply.text.lower())
+            answer = reply.text.lower()
             chances[spelling.setdefault(normalise(answer), answer)] += reply.probability
     sentences = []
     for answer in sorted(chances, key=lambda text: -chances[text])[:_MOST_SENTENCES]:
@@ -85,7 +84,8 @@ def gather_focus(
             raise UserError("focus by the captioner needs the pictures: set dataset.images")
         questions = sorted(set(asked[image]))
         try:
-            found = focus_on(captioner, Picture(file), questions)
+            with blaming(file):
+                found = focus_on(captioner, Picture(file), questions)
         except BrokenImageError as error:
             if not allow_missing:
                 raise

@@ -20,7 +20,7 @@ class Focus:
     sha256: str | None = None
 
 
-Focuses = dict[tuple[str, str], Focus]  # by image and question
+type Focuses = dict[tuple[str, str], Focus]  # by image and question
 
 
 def question_key(question: str) -> str:

@@ -9,15 +9,15 @@ from typing import Any
 
 from vqarc.core import schemas
 from vqarc.core.errors import UserError, some_of
-from vqarc.core.files import hash_file
+from vqarc.core.files import hash_file, read_json, read_json_items
 from vqarc.core.folds import ImageFiles
-from vqarc.core.images import BrokenImageError, Picture, image_name, match_names
+from vqarc.core.image_names import image_name, match_names
+from vqarc.core.images import BrokenImageError, Picture
 from vqarc.core.params import DescribeParams
 from vqarc.core.sentence import Sentence
-from vqarc.core.tables import read_json, read_json_items
-from vqarc.describe.paragraphs import Paragraph, parts, read_paragraphs
+from vqarc.describe.paragraphs import FRACTIONS, Paragraph, parts, read_paragraphs, scale_boxes
 
-_DENSECAP_LONG_SIDE = 720
+_DENSECAP_LONG_SIDE = 720  # its default
 
 
 def match_described(wanted: Collection[str], described: Collection[str]) -> dict[str, str]:
@@ -57,7 +57,7 @@ class ImportedSource(ABC):
     def _fit(self, paragraph: Paragraph, picture: Picture | None) -> Paragraph:
         """The paragraph with its boxes in the pixels of the picture that is here."""
         if picture is None:
-            return paragraph
+            return _without_boxes(paragraph) if paragraph.size == FRACTIONS else paragraph
         return _resized(paragraph, paragraph.size or picture.size, picture)
 
     def look_up(self, images: ImageFiles) -> tuple[dict[str, Paragraph], dict[str, str]]:
@@ -128,9 +128,11 @@ class VisualGenomeRegions(ImportedSource):
 
 
 class DenseCapResults(ImportedSource):
-    """DenseCap's results.json, whose boxes refer to the image resized to 720 on its long side."""
+    """DenseCap's results.json, whose boxes refer to the image resized to its `image_size`."""
 
     def _read(self) -> dict[str, Paragraph]:
+        content = read_json(self._path)
+        self._long_side = float(dict(content).get("opt", {}).get("image_size", _DENSECAP_LONG_SIDE))
         return {
             image_name(result["img_name"]): Paragraph(
                 [
@@ -140,13 +142,13 @@ class DenseCapResults(ImportedSource):
                     )
                 ]
             )
-            for result in read_json(self._path)["results"]
+            for result in content["results"]
         }
 
     def _fit(self, paragraph: Paragraph, picture: Picture | None) -> Paragraph:
         if picture is None:  # without its size, the boxes cannot be placed
-            return Paragraph([replace(sentence, box=None) for sentence in paragraph.sentences])
-        scale = _DENSECAP_LONG_SIDE / max(picture.size)
+            return _without_boxes(paragraph)
+        scale = self._long_side / max(picture.size)
         return _resized(paragraph, (picture.size[0] * scale, picture.size[1] * scale), picture)
 
 
@@ -156,10 +158,8 @@ def _region(text: str, score: float | None, x: float, y: float, w: float, h: flo
 
 def _resized(paragraph: Paragraph, old_size: tuple[float, float], picture: Picture) -> Paragraph:
     across, down = picture.size[0] / old_size[0], picture.size[1] / old_size[1]
-    sentences = [
-        replace(s, box=(s.box[0] * across, s.box[1] * down, s.box[2] * across, s.box[3] * down))
-        if s.box
-        else s
-        for s in paragraph.sentences
-    ]
-    return Paragraph(sentences, picture.sha256, picture.size)
+    return Paragraph(scale_boxes(paragraph.sentences, across, down), picture.sha256, picture.size)
+
+
+def _without_boxes(paragraph: Paragraph) -> Paragraph:
+    return Paragraph([replace(s, box=None) for s in paragraph.sentences], paragraph.sha256)

@@ -34,7 +34,7 @@ class Objects:
 
     def describe(self, picture: Picture) -> list[Sentence]:
         detections = self._detector.detect(picture, _MIN_SCORE)
-        return tell_objects(detections, picture.size, lambda d: main_color(picture.pixels, d.box))
+        return tell_objects(detections, picture.size, lambda d: main_color(picture, d.box))
 
 
 def by_name(detections: list[Detection]) -> dict[str, list[Detection]]:
@@ -65,9 +65,10 @@ def tell_objects(
     return sentences
 
 
-def main_color(image: Image.Image, box: Box) -> str:
+def main_color(picture: Picture, box: Box) -> str:
     """The commonest colour name in the middle of a box, where the background is least."""
-    x0, y0, x1, y1 = box
+    image = picture.preview
+    x0, y0, x1, y1 = np.array(box) * np.tile(np.divide(image.size, picture.size), 2)
     margin_x, margin_y = (x1 - x0) / 5, (y1 - y0) / 5
     middle = (x0 + margin_x, y0 + margin_y, x1 - margin_x, y1 - margin_y)
     patch = image.resize((16, 16), Image.Resampling.NEAREST, middle).convert("HSV")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,13 @@ import pyarrow as pa
 
 from vqarc.core import schemas
 from vqarc.core.errors import UserError
+from vqarc.core.rows import Row
 from vqarc.core.sentence import KINDS, Box, Paragraphs, Sentence
-from vqarc.core.tables import SUFFIXES, Row, read_table, write_table
+from vqarc.core.tables import SUFFIXES, read_table, write_table
 
 _CORNERS = ("x0", "y0", "x1", "y1")
+FRACTIONS = (1, 1)  # as a size: the boxes are shares of a picture whose size is not known
+_MOST_FRACTION = 1.1  # a detector's boxes may reach a little past the edge
 _PARAGRAPH_KINDS = KINDS[:4]
 
 
@@ -70,9 +73,22 @@ def read_paragraphs(path: Path) -> dict[str, Paragraph]:
                 paragraph.sentences.append(
                     Sentence(text, _kind(row), row.number("score"), _box(row))
                 )
+    for paragraph in paragraphs.values():
+        if 0 < max((max(s.box) for s in paragraph.sentences if s.box), default=0) <= _MOST_FRACTION:
+            paragraph.sentences = scale_boxes(paragraph.sentences, *(paragraph.size or (1, 1)))
+            paragraph.size = paragraph.size or FRACTIONS
     if paragraphs and not any(p.sentences or p.sha256 for p in paragraphs.values()):
         raise UserError(f"{path}: its text column is empty")
     return paragraphs
+
+
+def scale_boxes(sentences: list[Sentence], across: float, down: float) -> list[Sentence]:
+    return [
+        replace(s, box=(s.box[0] * across, s.box[1] * down, s.box[2] * across, s.box[3] * down))
+        if s.box
+        else s
+        for s in sentences
+    ]
 
 
 def load_paragraphs(path: Path) -> Paragraphs:

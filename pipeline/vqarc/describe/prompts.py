@@ -6,7 +6,6 @@ first tokens are each followed up: one short prompt names a handful of things.
 
 from dataclasses import dataclass
 
-from vqarc.core.params import LARGE_CAPTIONER, SMALL_CAPTIONER
 from vqarc.describe.captioner import Prompt
 
 _END_OF_NAME = (
@@ -61,7 +60,6 @@ _CLOSER_SURVEY = (
 
 @dataclass(frozen=True)
 class Profile:
-    captioner: str
     survey: tuple[Prompt, ...]  # each names things
     regions: int  # how many detected objects get a caption
     relations: dict[str, int]  # how many of the surest things each is asked about
@@ -70,9 +68,8 @@ class Profile:
 
 
 PROFILES = {
-    "fast": Profile(SMALL_CAPTIONER, _SURVEY, 2, {"on": 3, "next to": 1}, colors=4, counts=0),
+    "fast": Profile(_SURVEY, 2, {"on": 3, "next to": 1}, colors=4, counts=0),
     "best": Profile(
-        LARGE_CAPTIONER,
         _SURVEY + _CLOSER_SURVEY,
         3,
         {"on": 5, "above": 2, "next to": 2},

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from vqarc.core.console import say, track
 from vqarc.core.errors import UserError, some_of
 from vqarc.core.folds import ImageFiles
-from vqarc.core.images import BrokenImageError, Picture
+from vqarc.core.images import BrokenImageError, Picture, blaming
 from vqarc.core.params import DescribeParams
 from vqarc.core.plugins import resolve
 from vqarc.core.sentence import Sentence
@@ -113,11 +113,12 @@ def describe_files(
         pictures = {image: Picture(files[image]) for image in names[start : start + size]}
         if len(pictures) > 1:
             # This fills the store. If it fails, going one by one shows which picture is at fault.
-            with suppress(BrokenImageError):
+            with suppress(Exception):
                 source.describe_many(list(pictures.values()))  # type: ignore[attr-defined]
         for image, picture in pictures.items():
             try:
-                sentences = list(source.describe(picture))
+                with blaming(picture.path):
+                    sentences = list(source.describe(picture))
                 if not all(isinstance(sentence, Sentence) for sentence in sentences):
                     name = type(source).__name__
                     raise UserError(f"{name}'s describe should return a list of vqarc.Sentence")

@@ -24,7 +24,7 @@ _MOST_COUNTED = 8  # past this, the captioner says ten or a hundred
 # The captioner guesses these about nearly any picture, so they need more confidence.
 _HABITS = {"table": 0.4, "chair": 0.4, "picture": 0.4, "wall": 0.4, "floor": 0.4, "white": 0.9}
 
-Replies = dict[Prompt, list[Reply]]
+type Replies = dict[Prompt, list[Reply]]
 
 
 @dataclass

@@ -5,6 +5,7 @@ import re
 from inflection import pluralize
 
 from vqarc.core.sentence import Box
+from vqarc.text.plurals import ALWAYS_PLURAL
 from vqarc.text.words import FUNCTION_WORDS, NUMBER_WORDS, base_form
 
 
@@ -38,33 +39,22 @@ _THINGS_IN_ING = _words(
     """awning bedding building ceiling clothing drawing earring flooring frosting icing king
     lighting molding painting railing ring shelving spring string swing wing writing"""
 )
-# The detector and the captioner have several names for one thing; a paragraph uses one.
-_SAME_AS = {
+# The detector and the captioner may name one thing differently; a paragraph tells of it once.
+_SYNONYMS = {
     "bike": "bicycle",
     "book shelf": "bookshelf",
     "bookcase": "bookshelf",
-    "clothing": "clothes",
+    "cell phone": "phone",
     "couch": "sofa",
     "countertop": "counter",
-    "cupboard": "cabinet",
     "dining table": "table",
-    "drape": "curtain",
     "fridge": "refrigerator",
-    "garbage": "garbage bin",
-    "garbage can": "garbage bin",
-    "nightstand": "night stand",
-    "phone": "telephone",
+    "garbage can": "trash can",
     "photograph": "photo",
-    "picture frame": "picture",
     "plane": "airplane",
     "potted plant": "plant",
-    "remote": "remote control",
-    "shelving": "shelf",
-    "shelving unit": "shelf",
-    "trash": "garbage bin",
-    "trash bin": "garbage bin",
-    "trash can": "garbage bin",
-    "trashcan": "garbage bin",
+    "remote control": "remote",
+    "telephone": "phone",
     "tub": "bathtub",
     "tv": "television",
 }
@@ -84,23 +74,20 @@ def thing_name(reply: str) -> str | None:
         return None
     if head.endswith("ing") and head not in _THINGS_IN_ING:
         return None
-    name = usual_name(" ".join(words))
-    return name if len(name) > 2 else None
-
-
-def usual_name(name: str) -> str:
-    usual = _SAME_AS.get(thing_key(name))
-    return name if not usual else pluralize(usual) if is_plural(name) else usual
+    name = " ".join(words)
+    return name if len(name) > 2 or name in _SYNONYMS else None
 
 
 def thing_key(name: str) -> str:
-    """What the singular and the plural of a name share."""
+    """What a name shares with its plural and its synonyms."""
     *rest, head = name.split()
-    return " ".join([*rest, base_form(head)])
+    singular = " ".join([*rest, base_form(head)])
+    return _SYNONYMS.get(singular, singular)
 
 
 def is_plural(name: str) -> bool:
-    return thing_key(name) != name
+    head = name.split()[-1]
+    return base_form(head) != head or head in ALWAYS_PLURAL
 
 
 def some(name: str) -> str:

@@ -24,7 +24,7 @@ def guess_answers(
     training = training[:: math.ceil(len(training) / _MOST_QUESTIONS)]
     answers = [labels[asked.question_id].answer for asked in training]
     if all(asked.choices for asked in [*training, *test]):
-        return _judge_choices(training, answers, test, key)
+        return _judge_choices(training, answers, test)
 
     counts = Counter(map(key, answers)).most_common(_MOST_CLASSES)
     classes = {name for name, count in counts if count > 1 or len(training) < 1000} or {
@@ -51,7 +51,6 @@ def _judge_choices(
     training: Sequence[Asked],
     answers: Sequence[str],
     test: Sequence[Asked],
-    key: Callable[[str], str],
 ) -> list[dict[str, float]]:
     def terms(asked: Asked, choice: str) -> list[str]:
         own, opening = terms_of(choice), question_word(asked.question)
@@ -59,7 +58,7 @@ def _judge_choices(
 
     inputs = [terms(asked, choice) for asked in training for choice in asked.choices]
     verdicts = [
-        "right" if key(choice) == key(answer) else "wrong"
+        "right" if choice == answer else "wrong"
         for asked, answer in zip(training, answers, strict=True)
         for choice in asked.choices
     ]

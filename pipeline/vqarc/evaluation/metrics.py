@@ -14,10 +14,11 @@ from vqarc.core.params import EvaluateParams
 from vqarc.core.tables import write_table
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.statistics import interval, resampled_means
-from vqarc.evaluation.wups import NO_WORDNET, THRESHOLDS, Wups, load_wups
+from vqarc.evaluation.wups import THRESHOLDS, wups
+from vqarc.text.answers import answer_key, exact_answer_key
 from vqarc.text.choices import restrict
 from vqarc.text.questions import question_word
-from vqarc.text.words import answer_key, base_forms, exact_answer_key
+from vqarc.text.words import base_forms
 
 _FEWEST_IMAGES = 30
 
@@ -59,19 +60,19 @@ def _top(
 
 
 def _scores(
-    outcomes: Sequence[Outcome], params: EvaluateParams | None = None, wups: Wups | None = None
+    outcomes: Sequence[Outcome], params: EvaluateParams | None = None, with_wups: bool = False
 ) -> dict[str, Any]:
     """With `params`, intervals too."""
 
     def both(answers_of: Callable[[Outcome], list[str]]) -> dict[str, Any]:
         def similarity(threshold: float, outcome: Outcome) -> float:
-            assert wups
-            return wups.score([*answers_of(outcome), ""][0], outcome.label.answer, threshold)
+            given = [*answers_of(outcome), ""][0]
+            return max(wups(given, true, threshold) for true in outcome.label.accepted)
 
         scores = _top(outcomes, answers_of, 1, params) | _top(outcomes, answers_of, 3, params)
         return scores | {
             name: percent(outcomes, partial(similarity, threshold))
-            for name, threshold in (THRESHOLDS if wups else {}).items()
+            for name, threshold in (THRESHOLDS if with_wups else {}).items()
         }
 
     scores = {"questions": len(outcomes), **both(lambda o: o.answers)}
@@ -87,22 +88,19 @@ def _captioner_is_right(outcome: Outcome) -> bool:
     if asked.choices:
         words = set(base_forms(reply))
         shared = {choice: float(len(words & set(base_forms(choice)))) for choice in asked.choices}
-        reply = next(iter(restrict(shared, asked.choices, asked.question)))
-    return answer_key(reply) == answer_key(outcome.label.answer)
+        return outcome.right(list(restrict(shared, asked.choices, asked.question))[:1])
+    return answer_key(reply) in map(answer_key, outcome.label.accepted)
 
 
 def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]:
-    wups = load_wups() if params.wups else None
-    metrics = _scores(outcomes, params, wups)
-    if params.wups and not wups:
-        metrics["wups_left_out"] = NO_WORDNET
+    metrics = _scores(outcomes, params, params.wups)
     if (images := len({outcome.asked.image for outcome in outcomes})) < _FEWEST_IMAGES:
         metrics["caution"] = (
             f"Too few test pictures ({images}) for these scores and intervals to mean much."
         )
     single = [outcome for outcome in outcomes if "," not in outcome.key(outcome.label.answer)]
     if outcomes[0].key is exact_answer_key and 0 < len(single) < len(outcomes):  # as in DAQUAR
-        metrics["single_word"] = _scores(single, params, wups)
+        metrics["single_word"] = _scores(single, params, params.wups)
     metrics["errors"] = {
         "answer_not_in_context": percent(
             outcomes, lambda o: not o.right(o.answers[:1]) and not o.answer_in_context

@@ -7,8 +7,8 @@ from pathlib import Path
 from vqarc.core import layout, schemas
 from vqarc.core.folds import Asked, Label, has_exact_answers, load_labels, load_questions
 from vqarc.core.sentence import Sentence
+from vqarc.text.answers import key_among, key_function, mentions
 from vqarc.text.select import load_contexts
-from vqarc.text.words import key_function, mentions
 
 
 @dataclass
@@ -28,11 +28,13 @@ class Outcome:
     fact_was_seen: bool = False  # whether a training or validation question rests on it too
 
     def right(self, answers: Sequence[str]) -> bool:
-        return self.key(self.label.answer) in map(self.key, answers)
+        key = key_among(self.asked.choices, self.key)
+        return not set(map(key, self.label.accepted)).isdisjoint(map(key, answers))
 
     @property
     def answer_in_context(self) -> bool:
-        return mentions(" ".join(sentence.text for sentence in self.context), self.label.answer)
+        text = " ".join(sentence.text for sentence in self.context)
+        return any(mentions(text, answer) for answer in self.label.accepted)
 
 
 def load_outcomes(reader: str, folds: Sequence[int], project: Path = Path()) -> list[Outcome]:

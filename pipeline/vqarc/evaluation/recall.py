@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from vqarc.core.sentence import Paragraphs
-from vqarc.text.words import base_forms, normalise
+from vqarc.text.answers import normalise
+from vqarc.text.words import base_forms
 
 
 def net_recall(answers: Iterable[tuple[str, str]], paragraphs: Paragraphs) -> dict[str, float]:

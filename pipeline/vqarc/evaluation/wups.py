@@ -1,47 +1,30 @@
 """WUPS (Malinowski and Fritz): partial credit for an answer that is close in WordNet."""
 
-import io
 import math
-import os
-import warnings
+from collections import defaultdict
 from functools import cache
-from pathlib import Path
-from typing import Any
+
+from vqarc.text import wordnet
 
 THRESHOLDS = {"wups_0.9": 0.9, "wups_0.0": 0.0}
-NO_WORDNET = (
-    "WUPS is left out: WordNet 3.0 is not here and could not be downloaded. Install it (on Debian"
-    " and Ubuntu, the package wordnet-base) or set WNSEARCHDIR to its dict folder, then run"
-    " `dvc repro --force --downstream evaluate`."
-)
 _BELOW_THRESHOLD = 0.1
-_LEXICOGRAPHER_FILES = 45
+# WordNet's own rules for plurals, which the published scores used.
+_ENDINGS = {"s": "", "ses": "s", "ves": "f", "xes": "x", "zes": "z", "ches": "ch", "shes": "sh"}
+_ENDINGS |= {"men": "man", "ies": "y"}
 
 
-class Wups:
-    def __init__(self, wordnet: Any) -> None:
-        self._wordnet = wordnet
-        self._similarity = cache(self._highest_similarity)
+def wups(given: str, true: str, threshold: float) -> float:
+    def match(one: str, other: str) -> float:
+        similarity = 1.0 if one == other else _highest_similarity(one, other)
+        return similarity * (_BELOW_THRESHOLD if similarity < threshold else 1)
 
-    def score(self, given: str, true: str, threshold: float) -> float:
-        def match(one: str, other: str) -> float:
-            similarity = 1.0 if one == other else self._similarity(one, other)
-            return similarity * (_BELOW_THRESHOLD if similarity < threshold else 1)
-
-        ours, theirs = _items(given), _items(true)
-        if not ours or not theirs:
-            return float(ours == theirs)
-        return min(
-            math.prod(max(match(one, other) for other in theirs) for one in ours),
-            math.prod(max(match(one, other) for one in ours) for other in theirs),
-        )
-
-    def _highest_similarity(self, one: str, other: str) -> float:
-        pairs = ((a, b) for a in self._senses(one) for b in self._senses(other))
-        return max((a.wup_similarity(b) or 0.0 for a, b in pairs), default=0.0)
-
-    def _senses(self, item: str) -> list[Any]:
-        return self._wordnet.synsets(item, "n")
+    ours, theirs = _items(given), _items(true)
+    if not ours or not theirs:
+        return float(ours == theirs)
+    return min(
+        math.prod(max(match(one, other) for other in theirs) for one in ours),
+        math.prod(max(match(one, other) for one in ours) for other in theirs),
+    )
 
 
 def _items(answer: str) -> list[str]:
@@ -49,36 +32,51 @@ def _items(answer: str) -> list[str]:
 
 
 @cache
-def load_wups() -> Wups | None:
-    """From the system's WordNet 3.0, or else NLTK's, which is downloaded if need be."""
-    import nltk
-    from nltk.corpus.reader import WordNetCorpusReader
+def _highest_similarity(one: str, other: str) -> float:
+    return max((_wu_palmer(a, b) for a in _senses(one) for b in _senses(other)), default=0.0)
 
-    class PlainWordNet(WordNetCorpusReader):
-        """English only, and without the list of file names, which Debian's copy lacks."""
 
-        def open(self, file: str) -> Any:
-            if file == "lexnames":
-                return io.StringIO("".join(f"{n} - -\n" for n in range(_LEXICOGRAPHER_FILES)))
-            return super().open(file)
+@cache
+def _hierarchy() -> tuple[dict[str, list[int]], list[list[int]]]:
+    """Each lemma's senses, and each sense's hypernyms."""
+    table, senses = wordnet.synsets(), defaultdict(list)
+    for sense, lemmas in enumerate(table["lemmas"].to_pylist()):
+        for lemma in lemmas:
+            senses[lemma.lower()].append(sense)
+    return senses, table["hypernyms"].to_pylist()
 
-        def map_wn(self, version: str = "") -> None:
-            return None
 
-    def found() -> Any:
-        folder = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
-        if (folder / "data.noun").exists():
-            nltk.data.path.append(str(folder))  # NLTK opens files only below these
-            return str(folder)
-        try:
-            return nltk.data.find("corpora/wordnet.zip/wordnet/")
-        except LookupError:
-            return None
+def _senses(item: str) -> set[int]:
+    regular = [item.removesuffix(old) + new for old, new in _ENDINGS.items() if item.endswith(old)]
+    forms = [item, *wordnet.irregular_plurals().get(item, regular)]
+    return {sense for form in forms for sense in _hierarchy()[0].get(form, ())}
 
-    if not (root := found() or (nltk.download("wordnet", quiet=True) and found())):
-        return None
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about the other languages
-        wordnet = PlainWordNet(root, None)
-    wordnet.get_version = cache(wordnet.get_version)  # it rereads a file for each pair of senses
-    return Wups(wordnet) if wordnet.get_version() == "3.0" else None
+
+@cache
+def _ancestors(sense: int) -> dict[int, int]:
+    """The sense and all above it, each with the fewest steps up to it."""
+    steps = {sense: 0}
+    for parent in _hierarchy()[1][sense]:
+        for ancestor, count in _ancestors(parent).items():
+            steps[ancestor] = min(steps.get(ancestor, count + 1), count + 1)
+    return steps
+
+
+@cache
+def _depths(sense: int) -> tuple[int, int]:
+    """The senses on the shortest and on the longest path from the root."""
+    above = [_depths(parent) for parent in _hierarchy()[1][sense]] or [(0, 0)]
+    return min(short for short, _ in above) + 1, max(long for _, long in above) + 1
+
+
+def _distance(one: int, other: int) -> int:
+    up, down = _ancestors(one), _ancestors(other)
+    return min(up[sense] + down[sense] for sense in up.keys() & down.keys())
+
+
+def _wu_palmer(one: int, other: int) -> float:
+    """With NLTK's choice among common ancestors, so that scores agree with published ones."""
+    common = _ancestors(one).keys() & _ancestors(other).keys()
+    lowest = min(common, key=lambda sense: (-_depths(sense)[0], sense != one, sense))
+    depth = _depths(lowest)[1]
+    return 2 * depth / (2 * depth + _distance(one, lowest) + _distance(other, lowest))

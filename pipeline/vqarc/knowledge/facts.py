@@ -1,17 +1,25 @@
 """Facts, and the files that hold them."""
 
+import gzip
+import json
 import re
+from collections.abc import Iterator
+from io import BufferedIOBase
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
+from urllib.parse import unquote
 
 import pyarrow as pa
 
 from vqarc.core import schemas
 from vqarc.core.errors import UserError
+from vqarc.core.files import naming_damage, read_text
+from vqarc.core.rows import Row
 from vqarc.core.sentence import Sentence
-from vqarc.core.tables import Row, read_table, read_text
+from vqarc.core.tables import read_table
 
+_CONCEPT = re.compile(r"(?:https?://[\w.]*conceptnet\.io)?/c/([\w-]+)/([^/]+)")
 _WORDING = {
     "atlocation": "can be found in",
     "capableof": "can",
@@ -40,7 +48,7 @@ class Fact(NamedTuple):
     subject_alias: str = ""
     object_alias: str = ""
 
-    def plainly(self) -> "Fact":
+    def plainly(self) -> Fact:
         """In its relation's one pattern, so that its wording says nothing of its source."""
         if not self.relation:
             return self
@@ -60,11 +68,47 @@ def render(subject: str, relation: str, target: str) -> str:
     return f"{subject} {_WORDING.get(relation_key(relation), spelt_out)} {target}"
 
 
+def term_name(term: str) -> str:
+    """The words in a ConceptNet URI (/c/en/oak_wood/n), a DBpedia URL or a bare name."""
+    concept = _CONCEPT.match(term)
+    name = concept[2] if concept else term.rstrip("/").rpartition("/")[2]
+    return unquote(name).removeprefix("Category:").replace("_", " ")
+
+
+def plain_text(surface: str) -> str:
+    """ConceptNet marks a fact's two ends in its sentence."""
+    return " ".join(re.sub(r"\[\[|\]\]|^\*", "", surface).split())
+
+
+def _triple(fact_id: str, subject: str, relation: str, target: str, text: str) -> Fact:
+    subject, target = (term_name(end) if _CONCEPT.match(end) else end for end in (subject, target))
+    text = plain_text(text) or render(subject, relation, target)
+    return Fact(fact_id, subject, relation, target, text)
+
+
+def _assertions(path: Path) -> Iterator[Fact]:
+    """The English facts in ConceptNet's assertions, a file of gigabytes with no header."""
+    with naming_damage(path), _open(path) as lines:
+        for number, line in enumerate(lines):
+            if line.count(b"\t/c/en/") == 2:
+                _, relation, subject, target, *about = line.decode().strip().split("\t")
+                text = json.loads(about[0]).get("surfaceText") if about else None
+                yield _triple(str(number), subject, relation, target, text or "")
+
+
+def _open(path: Path) -> BufferedIOBase:
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
 def read_facts(path: Path) -> list[Fact]:
-    """A user's facts: a table of triples, or a text file with one fact a line."""
-    if path.suffix.lower() == ".txt":
+    """A user's facts: a table of triples, ConceptNet's assertions, or one fact a line."""
+    with _open(path) as file:
+        opening = file.read(8)
+    if b"/a/[" in opening:
+        facts = {fact.fact_id: fact for fact in _assertions(path)}
+    elif path.suffix.lower() == ".txt":
         lines = enumerate(read_text(path).split("\n"), 1)
-        rows = (Row(path, f"line {number}", {"text": line}) for number, line in lines)
+        rows = (Row(path, f"line {at}", {"text": line}, {"text": "text"}) for at, line in lines)
         texts = [text for row in rows if (text := row.text("text"))]
         facts = {str(i): Fact(str(i), "", "", "", text) for i, text in enumerate(texts)}
     else:
@@ -74,7 +118,8 @@ def read_facts(path: Path) -> list[Fact]:
             if fact_id in facts:
                 raise row.fault(f"the id {fact_id} is used twice")
             triple = row.required("subject"), row.required("relation"), row.required("object")
-            facts[fact_id] = Fact(fact_id, *triple, row.text("text") or render(*triple))
+            if all(uri[1] == "en" for end in triple if (uri := _CONCEPT.match(end))):
+                facts[fact_id] = _triple(fact_id, *triple, row.text("text"))
     if not facts:
         raise UserError(f"{path} has no facts")
     return list(facts.values())

@@ -13,8 +13,9 @@ from vqarc.core.sentence import Paragraphs
 from vqarc.knowledge.index import KnowledgeBase, Sighting
 from vqarc.knowledge.query_types import CONCEPT_KINDS, QueryType, QueryTypes
 from vqarc.knowledge.retriever import ALL_TYPES, Retriever
+from vqarc.text.answers import normalise
 from vqarc.text.classifier import Classifier, terms_of
-from vqarc.text.words import content_stems, normalise
+from vqarc.text.words import content_stems
 
 _QQ_STRENGTH = 30.0
 _PULL_TO_DEFAULTS = 0.5  # with few questions, the ranker stays near its default weights

@@ -25,7 +25,7 @@ class SentenceEncoder:
         parts = []
         for start in track(starts, "Encoding") if len(starts) > 1 else starts:
             part = list(texts[start : start + _STORED_TOGETHER])
-            key = ["sentence vectors", self._runner.provenance, part]
+            key = ["sentence vectors", self._runner.provenance, _MOST_PIECES, part]
             compute = partial(self._run, part)
             raw = store.remember(key, compute) if len(part) > _RUN_TOGETHER else compute()
             parts.append(np.frombuffer(raw, np.float16).reshape(len(part), -1))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 CONCEPT_KINDS = ("object", "scene", "action")
-QueryTypes = Mapping[str, float]  # the likeliest types, with their probabilities
+type QueryTypes = Mapping[str, float]  # the likeliest types, with their probabilities
 
 
 class QueryType(NamedTuple):

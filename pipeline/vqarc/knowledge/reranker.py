@@ -10,10 +10,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from vqarc.core.files import write_json
+from vqarc.core.files import read_json, write_json
 from vqarc.core.folds import Asked, Label
 from vqarc.core.sentence import Paragraphs
-from vqarc.core.tables import read_json
 from vqarc.knowledge.facts import Fact
 from vqarc.knowledge.fitting import find_supports, sightings_of
 from vqarc.knowledge.query_types import QueryType, QueryTypes

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vqarc.core.files import naming_damage
 from vqarc.core.folds import Asked
 from vqarc.core.params import RetrieveParams
 from vqarc.core.sentence import Paragraphs
@@ -32,15 +33,16 @@ class Retrieval:
     base: KnowledgeBase
     retriever: Retriever
     params: RetrieveParams
-    reranker: "Reranker | None" = None
+    reranker: Reranker | None = None
 
     @classmethod
-    def load(cls, folder: Path, base: KnowledgeBase, params: RetrieveParams) -> "Retrieval":
-        retrieval = cls(base, Retriever.load(folder), params)
-        if (folder / "reranker.json").exists():
-            from vqarc.knowledge.reranker import Reranker
+    def load(cls, folder: Path, base: KnowledgeBase, params: RetrieveParams) -> Retrieval:
+        with naming_damage(folder):
+            retrieval = cls(base, Retriever.load(folder), params)
+            if (folder / "reranker.json").exists():
+                from vqarc.knowledge.reranker import Reranker
 
-            retrieval.reranker = Reranker.load(folder)
+                retrieval.reranker = Reranker.load(folder)
         return retrieval
 
     def retrieve(
@@ -65,7 +67,7 @@ class Retrieval:
 
     def queries(
         self, questions: Sequence[Asked], paragraphs: Paragraphs, held_out: Mapping[str, QueryTypes]
-    ) -> "list[Query]":
+    ) -> list[Query]:
         from vqarc.knowledge.wide_search import Query
 
         queries = []
@@ -78,7 +80,7 @@ class Retrieval:
         return queries
 
     @cached_property
-    def search(self) -> "WideSearch":
+    def search(self) -> WideSearch:
         from vqarc.knowledge.meaning import SentenceEncoder
         from vqarc.knowledge.wide_search import WideSearch
 

@@ -16,7 +16,8 @@ from vqarc.knowledge.facts import relation_key
 from vqarc.knowledge.index import KnowledgeBase, Sighting
 from vqarc.knowledge.meaning import SentenceEncoder
 from vqarc.knowledge.query_types import QueryType, QueryTypes
-from vqarc.text.words import content_stems, normalise
+from vqarc.text.answers import normalise
+from vqarc.text.words import content_stems
 
 FEATURE_COUNT = 31
 # Candidates from each search

@@ -83,7 +83,7 @@ def shuffled_batches(
     bucket = batch_size * _BATCHES_PER_BUCKET
     pool_size = math.ceil(_POOL / bucket) * bucket
     for first in range(0, len(order), pool_size):
-        pool = [examples[index] for index in order[first : first + pool_size]]
+        pool = [examples[index] for index in order[first : first + pool_size].tolist()]
         shuffled = [pool[index] for index in chance.permutation(len(pool))]
         batches = [
             batch

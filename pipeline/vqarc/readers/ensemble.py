@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from vqarc.readers.examples import Example
 from vqarc.readers.reader import Reader, Reading
+from vqarc.text.answers import AnswerKey, key_among
 
 _FEWEST_ANSWERS_WEIGHED = 10
 
@@ -29,18 +30,20 @@ class Ensemble(Reader):
     def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
         weighed = max(count, _FEWEST_ANSWERS_WEIGHED)
         by_member = [member.read(examples, weighed) for member in self.members]
-        return [self._average(readings, count) for readings in zip(*by_member, strict=True)]
+        return [
+            self._average(readings, key_among(example.choice_texts, self.setup.answer_key), count)
+            for example, *readings in zip(examples, *by_member, strict=True)
+        ]
 
-    def _average(self, readings: Sequence[Reading], count: int) -> Reading:
+    def _average(self, readings: Sequence[Reading], key: AnswerKey, count: int) -> Reading:
         spellings: dict[str, str] = {}
         chances: dict[str, float] = defaultdict(float)
         for reading in readings:
             for answer, chance in reading.answers.items():
-                answer = spellings.setdefault(self.setup.answer_key(answer), answer)
+                answer = spellings.setdefault(key(answer), answer)
                 chances[answer] += chance / len(readings)
         best = sorted(chances, key=lambda answer: -chances[answer])[:count]
         # A member's evidence is for its own first answer.
-        key = self.setup.answer_key
         agreeing = [r for r in readings if [*map(key, r.answers)][:1] == [*map(key, best[:1])]]
         attention = np.mean([reading.attention for reading in agreeing or readings], axis=0)
         return Reading({answer: chances[answer] for answer in best}, attention.tolist())

@@ -173,7 +173,7 @@ class Example:
         """Weights of context words, added up for each sentence."""
         return np.bincount(self.sentence_of + 1, weights[: self.length], len(self._lengths))[1:]
 
-    def windows(self, size: int) -> "list[Example]":
+    def windows(self, size: int) -> list[Example]:
         """The context as runs of whole sentences, each of up to `size` words."""
         firsts, room = [0], size
         for sentence, length in enumerate(self._lengths[1:]):
@@ -208,7 +208,7 @@ class Examples(Sequence[Example]):
     def question_ids(self) -> list[str]:
         return [self._question_ids[row] for row in self._rows.tolist()]
 
-    def in_split(self, splits: Mapping[str, str], split: str) -> "Examples":
+    def in_split(self, splits: Mapping[str, str], split: str) -> Examples:
         kept = np.array([splits[name] == split for name in self.question_ids], bool)
         return Examples(self._question_ids, self._group, self._rows[kept])
 

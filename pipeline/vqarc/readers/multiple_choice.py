@@ -59,10 +59,9 @@ class MultipleChoiceReader(Reader):
         return torch.cat([output.mean() for output in outputs], dim=-1), attention
 
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
-        key = self.setup.answer_key
         picked, targets = [], []
         for example, answer in zip(examples, answers, strict=True):
-            is_right = [key(choice) == key(answer) for choice in example.choice_texts]
+            is_right = [choice == answer for choice in example.choice_texts]
             order = torch.randperm(len(is_right)).tolist()
             right = [index for index in order if is_right[index]][:1]
             wrong = [index for index in order if not is_right[index]][:_WRONG_PER_RIGHT]

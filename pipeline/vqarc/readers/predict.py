@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from itertools import chain
-from typing import TypeVar
 
 import torch
 
@@ -19,6 +18,7 @@ from vqarc.readers.examples import Example
 from vqarc.readers.qanet import SIZES
 from vqarc.readers.reader import Reader, Reading
 from vqarc.readers.windows import merge
+from vqarc.text.answers import key_among
 from vqarc.text.choices import restrict
 
 ANSWERS_KEPT = 5
@@ -26,7 +26,6 @@ _ANSWERS_TO_MATCH_CHOICES = 1000
 _SORTED_AT_ONCE, _WINDOWED_AT_ONCE = 2048, 64  # examples; one may have hundreds of windows
 _VALUES_IN_CPU_CACHE = 260_000  # in one layer's output
 _WORDS_THAT_EARN_A_COMPILE = 200_000_000  # an estimate: about two minutes of eager work on a GPU
-Result = TypeVar("Result")
 
 
 def mixed_precision() -> AbstractContextManager:
@@ -38,7 +37,7 @@ def mixed_precision() -> AbstractContextManager:
     )
 
 
-def within_memory(
+def within_memory[Result](
     reader: Reader, batch: Sequence[Example], run: Callable[[list[Sequence[Example]]], Result]
 ) -> Result:
     """Call `run` on the batch cut into pieces, smaller ones each time the GPU's memory runs out."""
@@ -107,7 +106,13 @@ def _read(reader: Reader, examples: list[Example]) -> list[Reading]:
     windows = [example.windows(size) if size else [example] for example in examples]
     batches = by_length(chain(*windows), 256 if torch.cuda.is_available() else 32)
     found = dict(zip(chain(*batches), _read_batches(reader, batches), strict=True))
-    readings = [merge([found[window] for window in own], reader.setup) for own in windows]
+    readings = [
+        merge(
+            [found[window] for window in own],
+            key_among(own[0].choice_texts, reader.setup.answer_key),
+        )
+        for own in windows
+    ]
     for example, reading in zip(examples, readings, strict=True):
         if example.choice_texts:
             reading.answers = restrict(reading.answers, example.choice_texts, example.question_text)

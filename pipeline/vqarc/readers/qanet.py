@@ -43,7 +43,7 @@ class Encoded:
     states: Tensor  # (batch, length, width)
     mask: Tensor  # (batch, length)
 
-    def __getitem__(self, rows: Tensor) -> "Encoded":
+    def __getitem__(self, rows: Tensor) -> Encoded:
         return Encoded(self.states[rows], self.mask[rows])
 
     def mean(self) -> Tensor:

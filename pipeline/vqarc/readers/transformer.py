@@ -1,7 +1,9 @@
 """A pretrained transformer in the place of QANet's word embedding.
 
 The question, the context and the choices go through it as one sequence. Nothing sees a choice but
-that choice itself, and all choices start at one position, so their order cannot matter.
+that choice itself, and all choices start at one position, so their order cannot matter. A context
+longer than the model's positions is cut into segments that start at one position too, and that do
+not see each other.
 """
 
 from collections.abc import Mapping, Sequence
@@ -67,17 +69,24 @@ class TransformerEmbedding(nn.Module):
         """The state of each word's first piece, for the groups that `QANet.encode` makes."""
         model, device = self.bert.model, self.projection.weight.device
         own_choices = choices or [()] * len(examples)
-        laid_out = list(map(_lay_out, examples, own_choices))
-        pieces, positions, parts = stack([rows for rows, _ in laid_out], np.int64, device).unbind(2)
+        laid_out = [
+            _lay_out(example, own, model.config.max_position_embeddings)
+            for example, own in zip(examples, own_choices, strict=True)
+        ]
+        table = stack([rows for rows, _ in laid_out], np.int64, device)
+        pieces, positions, parts, segments = table.unbind(2)
         embedded = model.embeddings(
             input_ids=pieces,
-            position_ids=positions.clamp(max=model.config.max_position_embeddings - 1),
+            position_ids=positions,
             token_type_ids=(parts == _CONTEXT).long(),
         )
         keys = parts[:, None, None]
         visible = (keys == _QUESTION) | (keys == _CONTEXT)
         if choices:
             visible = visible | (keys == keys.mT)
+        if any(rows[:, 3].any() for rows, _ in laid_out):
+            segment = segments[:, None, None]
+            visible = visible & ((keys != keys.mT) | (segment == segment.mT))
         # Its layers, unlike QANet's, are wide enough for bfloat16 to pay on a CPU too.
         halved = self.training and embedded.is_cpu and hardware.has_native_bfloat16()
         with torch.autocast("cpu", torch.bfloat16, halved):
@@ -93,18 +102,25 @@ class TransformerEmbedding(nn.Module):
         return [functional.embedding(stack(group, np.int64, device), table) for group in groups]
 
 
-def _lay_out(example: Example, choices: Sequence[Passage]) -> tuple[np.ndarray, list[np.ndarray]]:
-    """A row of id, position and part for each piece; and where each passage's words begin."""
+def _lay_out(
+    example: Example, choices: Sequence[Passage], limit: int
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Each piece's id, position, part and segment; and where each passage's words begin."""
     vector_ids = example.lexicon.vector_ids
-    rows, beginnings = [(_OPENING, 0, _QUESTION)], []
-    shared = 0
-    for part, passage in enumerate([example.question, example.context, *choices], _QUESTION):
-        if part <= _CONTEXT + 1:
-            shared = len(rows)
-        words = [vector_ids[word][:_MOST_PIECES] or [_SEPARATOR] for word in passage.words.tolist()]
-        beginnings.append(len(rows) + np.cumsum([0, *map(len, words[:-1])]))
+    passages = [
+        [vector_ids[word][:_MOST_PIECES] or [_SEPARATOR] for word in passage.words.tolist()]
+        for passage in (example.question, example.context, *choices)
+    ]
+    lengths = [sum(map(len, words)) + 1 for words in passages]  # with [CLS] or [SEP]
+    asked, answered = (min(n, limit // 3) for n in (lengths[0], max(lengths[2:], default=0)))
+    read = min(lengths[1], limit - asked - answered)
+    spans = [(0, asked), (asked, read), *[(asked + read, answered)] * len(choices)]
+    rows: list[tuple[int, int, int, int]] = []
+    beginnings = []
+    for part, (words, (first, room)) in enumerate(zip(passages, spans, strict=True), _QUESTION):
         flat = [piece for word in words for piece in word]
         # The context's null word is the separator that closes the question.
-        flat += [_SEPARATOR] if part != _QUESTION else []
-        rows += [(piece, position, part) for position, piece in enumerate(flat, shared)]
+        flat = [_OPENING, *flat] if part == _QUESTION else [*flat, _SEPARATOR]
+        beginnings.append(np.cumsum([len(rows) + (part == _QUESTION), *map(len, words[:-1])]))
+        rows += [(piece, first + at % room, part, at // room) for at, piece in enumerate(flat)]
     return np.array(rows), beginnings

@@ -4,7 +4,8 @@ import random
 from collections.abc import Mapping, Sequence
 
 from vqarc.readers.examples import Example
-from vqarc.readers.reader import Reading, Setup
+from vqarc.readers.reader import Reading
+from vqarc.text.answers import AnswerKey
 from vqarc.text.words import base_forms
 
 
@@ -21,7 +22,7 @@ def windows_to_learn(
     return sorted(chosen, key=lambda window: window.length)
 
 
-def merge(readings: Sequence[Reading], setup: Setup) -> Reading:
+def merge(readings: Sequence[Reading], key: AnswerKey) -> Reading:
     """Each answer with its highest probability in any window; the evidence of the best window."""
     if len(readings) == 1:
         return readings[0]
@@ -33,7 +34,7 @@ def merge(readings: Sequence[Reading], setup: Setup) -> Reading:
     offered.sort(key=lambda offer: -offer[0])
     best: dict[str, tuple[str, float]] = {}
     for chance, answer, _ in offered:
-        best.setdefault(setup.answer_key(answer), (answer, chance))
+        best.setdefault(key(answer), (answer, chance))
     attention = [
         weight if offered and window == offered[0][2] else 0.0
         for window, reading in enumerate(readings)

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from vqarc.core import layout
-from vqarc.core.files import hash_value
+from vqarc.core.files import hash_value, read_json
 from vqarc.core.folds import load_manifest
 from vqarc.core.images import BrokenImageError, Picture
 from vqarc.core.params import Params
 from vqarc.core.sentence import Paragraphs
-from vqarc.core.tables import read_json, read_table
+from vqarc.core.tables import read_table
 from vqarc.describe.paragraphs import load_paragraphs
 from vqarc.evaluation.outcomes import Outcome, load_outcomes
 from vqarc.report.published import PUBLISHED
 from vqarc.report.render import Thumbnail, render, thumbnail
-from vqarc.text.words import mentions
+from vqarc.text.answers import mentions
 
 # What became of a question, and so which stage to improve.
 VERDICTS = {

@@ -26,7 +26,7 @@ class Thumbnail:
 
 
 def thumbnail(picture: Picture, side: int) -> Thumbnail:
-    pixels = picture.pixels
+    pixels = picture.preview
     scale = min(side / max(pixels.size), 1)
     small = pixels.resize(
         (max(round(pixels.width * scale), 1), max(round(pixels.height * scale), 1))
@@ -34,7 +34,7 @@ def thumbnail(picture: Picture, side: int) -> Thumbnail:
     encoded = io.BytesIO()
     small.save(encoded, "JPEG", quality=75)
     return Thumbnail(
-        f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}", *pixels.size
+        f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}", *picture.size
     )
 
 

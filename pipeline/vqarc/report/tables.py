@@ -7,7 +7,7 @@ from typing import Any
 
 from vqarc.evaluation.wups import THRESHOLDS
 
-Scores = Mapping[str, Any]
+type Scores = Mapping[str, Any]
 _QUESTION_WORDS = ("what", "where", "when", "who", "why", "how")
 
 
@@ -47,4 +47,6 @@ def _table(
     rows.append(row("question only", next(iter(metrics.values())), itemgetter("question_only")))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
-    return "".join(f"| {' | '.join(map(str.ljust, cells, widths))} |\n" for cells in rows)
+    return "".join(
+        f"| {' | '.join(map(str.ljust, cells, widths, strict=False))} |\n" for cells in rows
+    )

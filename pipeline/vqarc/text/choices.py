@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from vqarc.core.files import hash_value
-from vqarc.text.words import answer_key
+from vqarc.text.answers import answer_key
 
 
 def restrict(
@@ -18,3 +18,11 @@ def restrict(
     }
     order = sorted(chances, key=lambda choice: (-chances[choice], hash_value([question, choice])))
     return {choice: chances[choice] for choice in order}
+
+
+def choice_meant(answer: str, choices: Sequence[str]) -> str | None:
+    """The choice that an answer spells, if it is one alone."""
+    for key in (str.strip, str.casefold, answer_key):
+        if same := {choice for choice in choices if key(choice) == key(answer)}:
+            return same.pop() if len(same) == 1 else None
+    return None

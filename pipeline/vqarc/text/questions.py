@@ -1,21 +1,40 @@
 """What makes a question acceptable, and its plainest type."""
 
+import re
+from collections.abc import Sequence
+
 from vqarc.text.words import split_words
 
+MAX_CHOICES = 100
 MAX_QUESTION_WORDS = 200
 MAX_QUESTION_CHARACTERS = 2000
 _QUESTION_WORDS = ("what", "where", "when", "who", "why", "how", "which")
+_ENGLISH = {*_QUESTION_WORDS, "the", "this", "that", "there", "these", "they", "does", "any", "you"}
+_PLAIN_LEAD = 12  # of another language's log likelihood
 
 
-def question_fault(question: str) -> str | None:
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        return f"the question is over the limit of {MAX_QUESTION_CHARACTERS:,} characters"
-    words = split_words(question)
-    if not any(word[0].isalnum() for word in words):
-        return "the question has no words"
-    if len(words) > MAX_QUESTION_WORDS:
-        return f"the question is over the limit of {MAX_QUESTION_WORDS} words"
-    return None
+def question_fault(question: str, choices: Sequence[str] = ()) -> str | None:
+    if len(choices) > MAX_CHOICES:
+        return f"a question may have at most {MAX_CHOICES} choices"
+    for name, text in (("the question", question), *(("a choice", choice) for choice in choices)):
+        if len(text) > MAX_QUESTION_CHARACTERS:
+            return f"{name} is over the limit of {MAX_QUESTION_CHARACTERS:,} characters"
+        if len(split_words(text)) > MAX_QUESTION_WORDS:
+            return f"{name} is over the limit of {MAX_QUESTION_WORDS} words"
+    return None if any(map(str.isalnum, question)) else "the question has no words"
+
+
+def language_fault(question: str) -> str | None:
+    """Only where it is plain: a few words say little about their language."""
+    unquoted = re.sub(r'["“«].*?["”»]', "", question)
+    if not _ENGLISH.isdisjoint(split_words(unquoted.lower())):
+        return None
+    import py3langid  # loading takes most of a second
+
+    likelihoods = dict(py3langid.rank(unquoted))
+    if max(likelihoods.values()) - likelihoods["en"] < _PLAIN_LEAD:
+        return None
+    return "the question does not seem to be in English, and vqarc reads English only"
 
 
 def question_word(question: str) -> str:

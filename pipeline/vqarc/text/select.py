@@ -13,7 +13,7 @@ from vqarc.core.ragged import Ragged
 from vqarc.core.sentence import Sentence
 from vqarc.text.words import content_stems, split_sentences, split_words, word_spans
 
-Contexts = Mapping[str, Sequence[Sentence]]  # by question id
+type Contexts = Mapping[str, Sequence[Sentence]]  # by question id
 
 
 def select(
@@ -97,7 +97,7 @@ def write_contexts(
     schemas.write_rows(folder / "sentences.parquet", schemas.SENTENCES, sentences, {})
 
 
-class _StoredContexts(Contexts):
+class _StoredContexts(Mapping[str, Sequence[Sentence]]):
     """Contexts stay numbers in Arrow until they are asked for."""
 
     def __init__(self, folder: Path, with_boxes: bool) -> None:

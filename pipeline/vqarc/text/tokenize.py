@@ -15,7 +15,7 @@ from vqarc.core import schemas
 from vqarc.core.folds import Asked
 from vqarc.core.sentence import KINDS, Sentence
 from vqarc.text.vectors import WordVectors
-from vqarc.text.words import base_form, word_spans
+from vqarc.text.words import base_form, lower_words, word_spans
 
 CHARACTERS = 256  # ids; 0 pads
 WORD_CHARACTERS = 16
@@ -72,7 +72,7 @@ def tokenize(contexts: Iterable[tuple[Asked, Sequence[Sentence]]], vectors: Word
 
     def numbered(text: str) -> dict[str, Any]:
         spans = word_spans(text)
-        numbers = [words.setdefault(text[start:end].lower(), len(words)) for start, end in spans]
+        numbers = [words.setdefault(word, len(words)) for word in lower_words(text)]
         starts, ends = [span[0] for span in spans], [span[1] for span in spans]
         return {"text": text, "words": numbers, "starts": starts, "ends": ends}
 
@@ -111,5 +111,5 @@ def _characters(word: str) -> list[int]:
     """ASCII keeps its codes; other scripts share the upper half."""
     return [
         ord(letter) if letter.isascii() else 128 + zlib.crc32(letter.encode()) % 128
-        for letter in word[:WORD_CHARACTERS]
+        for letter in word.lower()[:WORD_CHARACTERS]
     ]

@@ -12,9 +12,8 @@ from tokenizers import Tokenizer, models, normalizers
 
 from vqarc.core import hub
 from vqarc.core.errors import UserError
-from vqarc.core.files import hash_file, hash_value, write_json
+from vqarc.core.files import hash_file, hash_value, read_json, write_json
 from vqarc.core.params import NO_FILE, WordParams
-from vqarc.core.tables import read_json
 
 _TABLE, _VOCABULARY, _MODEL = "vectors.safetensors", "vocabulary.json", "source.json"
 _TABLE_NAMES = ("word_embeddings.weight", "wte.weight", "embed_tokens.weight", "shared.weight")
@@ -45,7 +44,9 @@ class WordVectors:
         return read_json(self.folder / _MODEL) if (self.folder / _MODEL).exists() else {}
 
     def rows(self, words: Sequence[str]) -> list[list[int]]:
-        return [self._vocabulary.encode(word, add_special_tokens=False).ids for word in words]
+        return [
+            self._vocabulary.encode(word.lower(), add_special_tokens=False).ids for word in words
+        ]
 
 
 def write_vectors(folder: Path, params: WordParams) -> None:

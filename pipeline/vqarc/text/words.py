@@ -1,34 +1,36 @@
-"""Splitting text into words, and the normal form in which answers are compared."""
+"""Splitting text into words, and the base form of a word."""
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import lru_cache
 
-from inflection import singularize
-from Stemmer import Stemmer
+import snowballstemmer
 
-# Combining marks belong to their letter, and -3.5 or 1,000 is one word.
+from vqarc.text.plurals import singular
+
 _WORD = re.compile(
-    r"(?<!\S)-\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)+|(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])+|[^\s_]"
+    r"""
+    (?<![^\s(\[$€£=:~<>])[-\u2212\u2013]\d+(?:[.,]\d+)*     # -3.5
+    | \d+(?:[.,]\d+)+                                       # 1,000
+    | \b(?:[A-Za-z]|AB|ab|AA|aa)(?:\++|[-\u2212#])(?![\w+])  # C++, B-
+    | (?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])+              # combining marks belong to their letter
+    | [^\s_]
+    """,
+    re.VERBOSE,
 )
+_NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
 _ARTICLES = {"a", "an", "the"}
+_LETTER_A = "A"
+# After these an "a" is a letter, as it is where no noun can follow.
+_LABELLED = {"vitamin", "letter", "grade", "class", "type", "group", "gate", "hepatitis"}
+_BEFORE_A_NOUN = re.compile(r"\s+(?!(?:and|or|is|was|to|in|on|of|at|for|with)\b)[^\s&+=/]", re.I)
 NUMBER_WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen"),
     *("eighteen", "nineteen", "twenty"),
 )
-_DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
-# Where suffix rules give the singular and the plural different forms, or merge two words.
-_SINGULARS = {
-    **{word: word for word in ("this", "has", "his", "its", "was", "yes", "does", "gas", "lens")},
-    **{word: word for word in ("tennis", "canvas", "cactus", "pasta", "pita", "data", "ramen")},
-    **{f"{word}s": word for word in ("cookie", "tie", "pie", "brownie", "olive", "glove", "base")},
-    **{f"{word}s": word for word in ("stove", "wave", "microwave", "cave", "canoe", "toe", "axe")},
-    **{f"{word}s": word for word in ("slice", "curve", "sleeve", "taxi", "ski")},
-    **{"leaves": "leaf", "loaves": "loaf", "feet": "foot", "teeth": "tooth", "geese": "goose"},
-    **{"slice": "slice", "police": "police", "lenses": "lens", "cacti": "cactus"},
-}
+_SAME = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
+_SAME |= {"percent": "%", "&": "and"}
 FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -48,6 +50,17 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def lower_words(text: str) -> list[str]:
+    """The words in lower case. The letter A alone stays a capital, to tell it from the article."""
+    words = [word.lower() for word in split_words(text)]
+    for index, (_, end) in enumerate(word_spans(text) if "a" in words else ()):
+        if words[index] == "a" and (
+            not _BEFORE_A_NOUN.match(text, end) or (index and words[index - 1] in _LABELLED)
+        ):
+            words[index] = _LETTER_A
+    return words
+
+
 def split_sentences(text: str) -> list[str]:
     """A full stop after an initial or a title such as "Mr." ends nothing."""
     return re.split(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Dr|St|No)\.)\s+", text)
@@ -55,54 +68,29 @@ def split_sentences(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 18)
 def base_form(word: str) -> str:
-    """A word without case or number; empty for articles and punctuation."""
-    word = unicodedata.normalize("NFKC", word).casefold()
-    if word in _ARTICLES or not word.lstrip("-")[:1].isalnum():
-        return ""
-    if word in _DIGITS or word in _SINGULARS:
-        return _DIGITS.get(word) or _SINGULARS[word]
-    return singularize(word) if len(word) > 2 and word.isalpha() else word
+    """A word without case or number; empty for articles and punctuation, but not for symbols."""
+    if word == _LETTER_A:
+        return "a"
+    word = re.sub(r"[\u2212\u2013]", "-", unicodedata.normalize("NFKC", word).casefold())
+    if word in _SAME or not word or word in _ARTICLES:
+        return _SAME.get(word, "")
+    if _NUMBER.fullmatch(word):
+        word = word.replace(",", "")
+        return word.rstrip("0").removesuffix(".") if "." in word else word
+    if word[0].isalnum() or word.lstrip("-")[:1].isdigit():
+        return singular(word) if word.isalpha() else word
+    return word if word in "#%@" or unicodedata.category(word[0]) in ("Sc", "Sm", "So") else ""
 
 
 def base_forms(text: str) -> list[str]:
-    return [form for word in split_words(text) if (form := base_form(word))]
+    return [form for word in lower_words(text) if (form := base_form(word))]
 
 
 @lru_cache(maxsize=1 << 18)
 def stem(form: str) -> str:
     """What "cut" and "cutting" share; empty for a word with no content."""
-    return "" if form in FUNCTION_WORDS else Stemmer("english", 0).stemWord(form)
+    return "" if form in FUNCTION_WORDS else snowballstemmer.stemmer("english").stemWord(form)
 
 
 def content_stems(text: str) -> set[str]:
     return {stem(form) for form in base_forms(text)} - {""}
-
-
-@lru_cache(maxsize=1 << 14)
-def normalise(text: str) -> str:
-    """Text without differences of case, punctuation, articles and number."""
-    # An answer such as "A" or "?" would otherwise equal every other empty one.
-    return " ".join(base_forms(text)) or text.strip().casefold()
-
-
-@lru_cache(maxsize=1 << 16)
-def answer_key(answer: str) -> str:
-    """What two equal answers share. Commas separate the items of a set, in any order."""
-    items = re.split(r"(?<!\d),|,(?!\d{3}\b)", answer)
-    return ", ".join(sorted({normalise(item) for item in items if item.strip()}))
-
-
-def exact_answer_key(answer: str) -> str:
-    """For benchmarks in which "book" and "books" are different answers."""
-    items = {" ".join(item.replace("_", " ").casefold().split()) for item in answer.split(",")}
-    return ", ".join(sorted(items - {""}))
-
-
-def key_function(exact: bool) -> Callable[[str], str]:
-    return exact_answer_key if exact else answer_key
-
-
-def mentions(text: str, answer: str) -> bool:
-    """Whether every item of the answer stands in the text."""
-    padded = f" {normalise(text)} "
-    return all(f" {item} " in padded for item in answer_key(answer).split(", "))

@@ -11,16 +11,15 @@ from safetensors import SafetensorError
 
 from vqarc.core import hardware, schemas
 from vqarc.core.errors import UserError
-from vqarc.core.files import write_json
+from vqarc.core.files import read_json, write_json
 from vqarc.core.params import ReaderParams, validate
 from vqarc.core.plugins import resolve
-from vqarc.core.tables import read_json
 from vqarc.describe.features import Pictures
 from vqarc.readers import HEADS
 from vqarc.readers.ensemble import Ensemble
 from vqarc.readers.reader import Reader, Setup
+from vqarc.text.answers import exact_answer_key, key_function
 from vqarc.text.vectors import WordVectors
-from vqarc.text.words import exact_answer_key, key_function
 from vqarc.training.state import weights_of
 
 SETTINGS = "model.json"

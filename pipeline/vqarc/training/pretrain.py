@@ -14,10 +14,10 @@ from vqarc.evaluation.squad import squad_scores
 from vqarc.readers.examples import load_examples
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Setup
+from vqarc.text.answers import answer_key
 from vqarc.text.select import select
 from vqarc.text.tokenize import tokenize
 from vqarc.text.vectors import WordVectors
-from vqarc.text.words import answer_key
 from vqarc.training import parallel
 from vqarc.training.checkpoint import save_checkpoint
 from vqarc.training.model_folder import new_reader

@@ -17,6 +17,7 @@ from vqarc.readers.examples import Example
 from vqarc.readers.predict import compile_if_it_pays, mixed_precision, predict, within_memory
 from vqarc.readers.reader import Reader
 from vqarc.readers.windows import windows_to_learn
+from vqarc.text.answers import key_among
 from vqarc.training import parallel
 from vqarc.training.schedule import share_of_peak
 from vqarc.training.state import Progress, TrainingState, weights_of
@@ -24,7 +25,7 @@ from vqarc.training.state import Progress, TrainingState, weights_of
 CHECKPOINT_SECONDS = 60
 _MAX_GRADIENT_NORM = 5.0
 
-Answers = Mapping[str, str]  # by question id
+type Answers = Mapping[str, str]  # by question id
 
 
 def commonest_answers(answers: Iterable[str], key: Callable[[str], str], most: int) -> list[str]:
@@ -136,12 +137,11 @@ def _close_epoch(
     for averaged, current in zip(state.average.buffers(), state.reader.buffers(), strict=True):
         averaged.copy_(current)  # running statistics are averages already
     own = parallel.own_share(validation)
-    right = parallel.add_up(
-        sum(
-            key(next(iter(reading.answers), "")) == key(answers[example.question_id])
-            for example, reading in zip(own, predict(state.average, own), strict=True)
-        )
-    )
+    right = 0
+    for example, reading in zip(own, predict(state.average, own), strict=True):
+        same = key_among(example.choice_texts, key)
+        right += same(next(iter(reading.answers), "")) == same(answers[example.question_id])
+    right = parallel.add_up(right)
     accuracy = round(100 * right / len(validation), 2) if validation else None
     if (accuracy or 0) >= progress.best_accuracy:  # so, without validation, the last epoch
         progress.best_accuracy, state.best = accuracy or 0, weights_of(state.average)
