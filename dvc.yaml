@@ -19,17 +19,11 @@ stages:
     cmd: python -m stages.ingest
     deps:
       - stages/ingest.py
-      - pipeline/vqarc/core
+      - pipeline/vqarc/config
       - pipeline/vqarc/datasets
-      - pipeline/vqarc/describe/paragraphs.py
-      - pipeline/vqarc/knowledge/facts.py
-      - pipeline/vqarc/knowledge/query_types.py
-      - pipeline/vqarc/text/choices.py
-      - pipeline/vqarc/text/questions.py
-      - pipeline/vqarc/text/answers.py
-      - pipeline/vqarc/text/plurals.py
-      - pipeline/vqarc/text/wordnet
-      - pipeline/vqarc/text/words.py
+      - pipeline/vqarc/io
+      - pipeline/vqarc/records
+      - pipeline/vqarc/text
       - plugins
       - data/fingerprints/ingest.json
       - ${dataset.path}
@@ -43,16 +37,15 @@ stages:
     cmd: python -m stages.describe
     deps:
       - stages/describe.py
-      - pipeline/vqarc/core
-      - pipeline/vqarc/describe
-      - pipeline/vqarc/text/answers.py
-      - pipeline/vqarc/text/plurals.py
-      - pipeline/vqarc/text/wordnet
-      - pipeline/vqarc/text/words.py
+      - pipeline/vqarc/captioning
+      - pipeline/vqarc/config
+      - pipeline/vqarc/hardware
+      - pipeline/vqarc/io
+      - pipeline/vqarc/records
+      - pipeline/vqarc/text
       - plugins
       - data/fingerprints/describe.json
       - data/ingest/images.parquet
-      - data/ingest/drawn.parquet
       - ${describe.file}
     params:
       - describe
@@ -63,17 +56,19 @@ stages:
     cmd: python -m stages.focus
     deps:
       - stages/focus.py
-      - pipeline/vqarc/core
-      - pipeline/vqarc/describe
-      - pipeline/vqarc/text/answers.py
-      - pipeline/vqarc/text/plurals.py
-      - pipeline/vqarc/text/wordnet
-      - pipeline/vqarc/text/words.py
+      - pipeline/vqarc/captioning/captioner.py
+      - pipeline/vqarc/captioning/focus.py
+      - pipeline/vqarc/captioning/imported.py
+      - pipeline/vqarc/captioning/token_tree.py
+      - pipeline/vqarc/config
+      - pipeline/vqarc/hardware
+      - pipeline/vqarc/io
+      - pipeline/vqarc/records
+      - pipeline/vqarc/text
       - plugins
       - data/fingerprints/focus.json
       - data/ingest/images.parquet
       - data/ingest/questions.parquet
-      - data/ingest/drawn.parquet
       - ${focus.file}
     params:
       - focus
@@ -86,8 +81,11 @@ stages:
     cmd: python -m stages.features
     deps:
       - stages/features.py
-      - pipeline/vqarc/core
-      - pipeline/vqarc/describe/features.py
+      - pipeline/vqarc/captioning/image_features.py
+      - pipeline/vqarc/config
+      - pipeline/vqarc/hardware
+      - pipeline/vqarc/io
+      - pipeline/vqarc/records
       - data/fingerprints/features.json
       - data/ingest/images.parquet
     params:
@@ -100,8 +98,9 @@ stages:
     cmd: python -m stages.vectors
     deps:
       - stages/vectors.py
-      - pipeline/vqarc/core
-      - pipeline/vqarc/text/vectors.py
+      - pipeline/vqarc/config
+      - pipeline/vqarc/context/vectors.py
+      - pipeline/vqarc/io
       - plugins
       - data/fingerprints/vectors.json
       - ${words.file}
@@ -114,11 +113,16 @@ stages:
     cmd: python -m stages.pretrain
     deps:
       - stages/pretrain.py
-      - pipeline/vqarc/core
+      - pipeline/vqarc/captioning/image_features.py
+      - pipeline/vqarc/config
+      - pipeline/vqarc/context
       - pipeline/vqarc/datasets/squad.py
-      - pipeline/vqarc/describe/features.py
-      - pipeline/vqarc/evaluation/squad.py
+      - pipeline/vqarc/datasets/squad_scores.py
+      - pipeline/vqarc/hardware
+      - pipeline/vqarc/io
+      - pipeline/vqarc/models
       - pipeline/vqarc/readers
+      - pipeline/vqarc/records
       - pipeline/vqarc/text
       - pipeline/vqarc/training
       - data/vectors
@@ -134,14 +138,12 @@ stages:
       cmd: python -m stages.fit_retriever --fold ${item}
       deps:
         - stages/fit_retriever.py
-        - pipeline/vqarc/core
-        - pipeline/vqarc/describe/paragraphs.py
-        - pipeline/vqarc/knowledge
-        - pipeline/vqarc/text/classifier.py
-        - pipeline/vqarc/text/answers.py
-        - pipeline/vqarc/text/plurals.py
-        - pipeline/vqarc/text/wordnet
-        - pipeline/vqarc/text/words.py
+        - pipeline/vqarc/config
+        - pipeline/vqarc/hardware
+        - pipeline/vqarc/io
+        - pipeline/vqarc/records
+        - pipeline/vqarc/retrieval
+        - pipeline/vqarc/text
         - data/fingerprints/retrieve.json
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
@@ -160,14 +162,20 @@ stages:
       cmd: python -m stages.retrieve --fold ${item}
       deps:
         - stages/retrieve.py
-        - pipeline/vqarc/core
-        - pipeline/vqarc/describe/paragraphs.py
-        - pipeline/vqarc/knowledge
-        - pipeline/vqarc/text/classifier.py
-        - pipeline/vqarc/text/answers.py
-        - pipeline/vqarc/text/plurals.py
-        - pipeline/vqarc/text/wordnet
-        - pipeline/vqarc/text/words.py
+        - pipeline/vqarc/captioning/captioner.py
+        - pipeline/vqarc/captioning/cluster.py
+        - pipeline/vqarc/captioning/focus.py
+        - pipeline/vqarc/captioning/imported.py
+        - pipeline/vqarc/captioning/sources.py
+        - pipeline/vqarc/captioning/token_tree.py
+        - pipeline/vqarc/config
+        - pipeline/vqarc/context/builder.py
+        - pipeline/vqarc/context/select.py
+        - pipeline/vqarc/hardware
+        - pipeline/vqarc/io
+        - pipeline/vqarc/records
+        - pipeline/vqarc/retrieval
+        - pipeline/vqarc/text
         - data/fingerprints/retrieve.json
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
@@ -186,15 +194,21 @@ stages:
       cmd: python -m stages.select --fold ${item}
       deps:
         - stages/select.py
-        - pipeline/vqarc/core
-        - pipeline/vqarc/describe/focus_file.py
-        - pipeline/vqarc/describe/paragraphs.py
-        - pipeline/vqarc/knowledge/facts.py
-        - pipeline/vqarc/text/select.py
-        - pipeline/vqarc/text/answers.py
-        - pipeline/vqarc/text/plurals.py
-        - pipeline/vqarc/text/wordnet
-        - pipeline/vqarc/text/words.py
+        - pipeline/vqarc/captioning/captioner.py
+        - pipeline/vqarc/captioning/cluster.py
+        - pipeline/vqarc/captioning/focus.py
+        - pipeline/vqarc/captioning/imported.py
+        - pipeline/vqarc/captioning/sources.py
+        - pipeline/vqarc/captioning/token_tree.py
+        - pipeline/vqarc/config
+        - pipeline/vqarc/context/builder.py
+        - pipeline/vqarc/context/provenance.py
+        - pipeline/vqarc/context/select.py
+        - pipeline/vqarc/hardware
+        - pipeline/vqarc/io
+        - pipeline/vqarc/records
+        - pipeline/vqarc/retrieval
+        - pipeline/vqarc/text
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
         - data/ingest/facts.parquet
@@ -203,6 +217,15 @@ stages:
         - data/candidates/fold${item}.parquet
       params:
         - select
+        - describe.source
+        - describe.profile
+        - describe.captions_only
+        - describe.detector
+        - describe.captioner
+        - describe.precision
+        - focus.source
+        - focus.captioner
+        - focus.precision
       outs:
         - data/contexts/fold${item}
 
@@ -212,7 +235,11 @@ stages:
       cmd: python -m stages.tokenize --fold ${item}
       deps:
         - stages/tokenize.py
-        - pipeline/vqarc/core
+        - pipeline/vqarc/config
+        - pipeline/vqarc/context/tokenize.py
+        - pipeline/vqarc/context/vectors.py
+        - pipeline/vqarc/io
+        - pipeline/vqarc/records
         - pipeline/vqarc/text
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
@@ -227,15 +254,11 @@ stages:
       cmd: python -m stages.baseline --fold ${item}
       deps:
         - stages/baseline.py
-        - pipeline/vqarc/core
+        - pipeline/vqarc/config
         - pipeline/vqarc/evaluation/baseline.py
-        - pipeline/vqarc/text/choices.py
-        - pipeline/vqarc/text/classifier.py
-        - pipeline/vqarc/text/questions.py
-        - pipeline/vqarc/text/answers.py
-        - pipeline/vqarc/text/plurals.py
-        - pipeline/vqarc/text/wordnet
-        - pipeline/vqarc/text/words.py
+        - pipeline/vqarc/io
+        - pipeline/vqarc/records
+        - pipeline/vqarc/text
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
         - data/ingest/labels.parquet
@@ -249,9 +272,14 @@ stages:
     cmd: python -m stages.train --reader ${item.reader} --fold ${item.fold}
     deps:
       - stages/train.py
-      - pipeline/vqarc/core
-      - pipeline/vqarc/describe/features.py
+      - pipeline/vqarc/captioning/image_features.py
+      - pipeline/vqarc/config
+      - pipeline/vqarc/context
+      - pipeline/vqarc/hardware
+      - pipeline/vqarc/io
+      - pipeline/vqarc/models
       - pipeline/vqarc/readers
+      - pipeline/vqarc/records
       - pipeline/vqarc/text
       - pipeline/vqarc/training
       - plugins
@@ -271,9 +299,9 @@ stages:
       - models/${item.reader}/fold${item.fold}
       - data/speed/${item.reader}/fold${item.fold}-train.json
     plots:
-      - data/curves/${item.reader}/fold${item.fold}.csv:
-          x: epoch
-          y: validation_top1
+      - data/curves/${item.reader}/fold${item.fold}/plots
+    metrics:
+      - data/curves/${item.reader}/fold${item.fold}/metrics.json
 
   predict:
     matrix:
@@ -282,11 +310,17 @@ stages:
     cmd: python -m stages.predict --reader ${item.reader} --fold ${item.fold}
     deps:
       - stages/predict.py
-      - pipeline/vqarc/core
-      - pipeline/vqarc/describe/features.py
+      - pipeline/vqarc/captioning/image_features.py
+      - pipeline/vqarc/config
+      - pipeline/vqarc/context
+      - pipeline/vqarc/hardware
+      - pipeline/vqarc/io
+      - pipeline/vqarc/models
       - pipeline/vqarc/readers
+      - pipeline/vqarc/records
       - pipeline/vqarc/text
-      - pipeline/vqarc/training
+      - pipeline/vqarc/training/model_folder.py
+      - pipeline/vqarc/training/state.py
       - plugins
       - data/fingerprints/train.json
       - data/features/features.parquet
@@ -306,15 +340,14 @@ stages:
       cmd: python -m stages.evaluate --reader ${key}
       deps:
         - stages/evaluate.py
-        - pipeline/vqarc/core
-        - pipeline/vqarc/evaluation
-        - pipeline/vqarc/text/choices.py
-        - pipeline/vqarc/text/questions.py
-        - pipeline/vqarc/text/select.py
-        - pipeline/vqarc/text/answers.py
-        - pipeline/vqarc/text/plurals.py
-        - pipeline/vqarc/text/wordnet
-        - pipeline/vqarc/text/words.py
+        - pipeline/vqarc/config
+        - pipeline/vqarc/evaluation/metrics.py
+        - pipeline/vqarc/evaluation/outcomes.py
+        - pipeline/vqarc/evaluation/statistics.py
+        - pipeline/vqarc/evaluation/wups.py
+        - pipeline/vqarc/io
+        - pipeline/vqarc/records
+        - pipeline/vqarc/text
         - data/ingest/questions.parquet
         - data/ingest/splits.parquet
         - data/ingest/labels.parquet
@@ -337,16 +370,13 @@ stages:
     cmd: python -m stages.report
     deps:
       - stages/report.py
-      - pipeline/vqarc/core
-      - pipeline/vqarc/describe/paragraphs.py
+      - pipeline/vqarc/app/report
+      - pipeline/vqarc/config
       - pipeline/vqarc/evaluation/outcomes.py
       - pipeline/vqarc/evaluation/wups.py
-      - pipeline/vqarc/report
-      - pipeline/vqarc/text/select.py
-      - pipeline/vqarc/text/answers.py
-      - pipeline/vqarc/text/plurals.py
-      - pipeline/vqarc/text/wordnet
-      - pipeline/vqarc/text/words.py
+      - pipeline/vqarc/io
+      - pipeline/vqarc/records
+      - pipeline/vqarc/text
       - data/ingest
       - data/describe/paragraphs.parquet
       - data/focus/focus.parquet

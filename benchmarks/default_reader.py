@@ -10,23 +10,25 @@ from collections.abc import Callable, Sequence
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from vqarc.ask.pretrained import Case, PretrainedReader
-from vqarc.core import hardware, hub, layout
-from vqarc.core.folds import load_labels, load_questions
+from vqarc.answering.seq2seq import Case, Seq2SeqReader
+from vqarc.hardware import devices
+from vqarc.io import hub, layout
+from vqarc.io.contexts import StoredContexts
+from vqarc.io.ingested import load_labels, load_questions
+from vqarc.io.runner import Runner
 from vqarc.text.answers import answer_key
-from vqarc.text.select import load_contexts
 
 QUESTIONS = 200
 type Answering = Callable[[Sequence[Case]], list[str]]
 
 
 def generative(name: str) -> Answering:
-    reader = PretrainedReader(name)
+    reader = Seq2SeqReader(name)
     return lambda cases: [next(iter(reading.answers), "") for reading in reader.read(cases)]
 
 
 def extractive(name: str) -> Answering:
-    runner = hardware.Runner(hub.find(name), "auto")
+    runner = Runner(hub.find(name), "auto")
     model = runner.load(AutoModelForQuestionAnswering)
     tokenizer = AutoTokenizer.from_pretrained(runner.weights.folder)
 
@@ -34,7 +36,7 @@ def extractive(name: str) -> Answering:
         asked, context = case
         paragraph = " ".join(f"{sentence.text.rstrip('.')}." for sentence in context)
         inputs = tokenizer(asked.question, paragraph, truncation=True, return_tensors="pt")
-        output = model(inputs.input_ids.to(hardware.device()))
+        output = model(inputs.input_ids.to(devices.device()))
         outside = torch.tensor([part != 1 for part in inputs.sequence_ids()])
         starts, ends = (
             logits[0].float().cpu().masked_fill(outside, -1e4).softmax(0)
@@ -47,7 +49,7 @@ def extractive(name: str) -> Answering:
 
 
 def main() -> None:
-    labels, contexts = load_labels(layout.LABELS, 0), load_contexts(layout.contexts(0))
+    labels, contexts = load_labels(layout.LABELS, 0), StoredContexts(layout.contexts(0))
     training = [asked for asked in load_questions(0) if asked.split == "train"]
     cases = [(q, contexts[q.question_id]) for q in random.Random(0).sample(training, QUESTIONS)]
     truths = [answer_key(labels[asked.question_id].answer) for asked, _ in cases]

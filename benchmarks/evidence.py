@@ -9,13 +9,13 @@ import sys
 from collections.abc import Sequence
 from statistics import fmean
 
-from vqarc.ask.pretrained import Case, PretrainedReader
-from vqarc.ask.trained import TrainedReader
-from vqarc.core import layout
-from vqarc.core.folds import load_questions
+from vqarc.answering.seq2seq import Case, Seq2SeqReader
+from vqarc.answering.trained import TrainedReader
+from vqarc.io import layout
+from vqarc.io.contexts import StoredContexts
+from vqarc.io.ingested import load_questions
 from vqarc.readers.reader import Reading
 from vqarc.text.answers import answer_key
-from vqarc.text.select import load_contexts
 
 REMOVED = 2
 
@@ -29,8 +29,8 @@ def without(case: Case, removed: Sequence[int]) -> Case:
 
 
 def main(run: str | None = None) -> None:
-    reader = TrainedReader(run) if run else PretrainedReader()
-    chance, contexts = random.Random(0), load_contexts(layout.contexts(0))
+    reader = TrainedReader(run) if run else Seq2SeqReader()
+    chance, contexts = random.Random(0), StoredContexts(layout.contexts(0))
     cases = [(q, contexts[q.question_id]) for q in load_questions(0) if q.split == "test"]
     cases = [case for case in cases if len(case[1]) > REMOVED]
     cases = chance.sample(cases, min(len(cases), 2000 if run else 100))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import typer
 
-from vqarc.core import layout
-from vqarc.core.params import load_params
+from vqarc.config.params import load_params
+from vqarc.io import layout
 
 
 def main(project: Path) -> None:

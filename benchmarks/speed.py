@@ -17,6 +17,7 @@ import typer
 ITEMS = {
     "qanet": "readers",
     "fast_reader": "readers",
+    "batches": "readers",
     "captioning": "captioning",
     "further_question": "asking",
     "retrieval": "retrieval",

@@ -1,9 +1,10 @@
 """Guess one fold's test answers from the questions alone."""
 
-from vqarc.core import layout, schemas, stage
-from vqarc.core.folds import has_exact_answers, load_labels, load_questions
-from vqarc.core.params import Params
+from vqarc.config import stage
+from vqarc.config.params import Params
 from vqarc.evaluation.baseline import guess_answers
+from vqarc.io import layout, schemas
+from vqarc.io.ingested import has_exact_answers, load_labels, load_questions
 from vqarc.text.answers import key_function
 
 

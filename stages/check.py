@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
-from vqarc.core import stage, watch
-from vqarc.core.console import say
-from vqarc.core.params import Params
-from vqarc.datasets.required import check_data
+from vqarc.app import fingerprints
+from vqarc.app.checks import check_data, check_pretrained
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.console import say
 
 
 def main(params: Params) -> None:
     check_data(params, Path(params.dataset.path), Path(params.dataset.images))
-    watch.write_fingerprints(params)
+    check_pretrained(params)
+    fingerprints.write_fingerprints(params)
     say(f"params.yaml is valid: {params.dataset.name}, read by {', '.join(params.readers)}")
 
 
 if __name__ == "__main__":
-    watch.restore_links()
+    fingerprints.restore_links()
     stage.run(main)

@@ -1,11 +1,12 @@
 """Score one reader over all folds."""
 
-from vqarc.core import layout, schemas, stage
-from vqarc.core.console import say
-from vqarc.core.files import write_json
-from vqarc.core.params import Params
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.console import say
 from vqarc.evaluation.metrics import score, write_predictions
 from vqarc.evaluation.outcomes import load_outcomes
+from vqarc.io import layout, schemas
+from vqarc.io.files import write_json
 
 
 def main(params: Params, reader: str) -> None:

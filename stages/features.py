@@ -1,13 +1,14 @@
 """Compute each picture's features for the CNN, or an empty table if no model is named."""
 
-from vqarc.core import layout, schemas, stage
-from vqarc.core.folds import load_manifest
-from vqarc.core.params import Params
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.io import layout, schemas
+from vqarc.io.ingested import load_manifest
 
 
 def main(params: Params) -> None:
     if params.features.model:
-        from vqarc.describe.features import write_features
+        from vqarc.captioning.image_features import write_features
 
         files = load_manifest(layout.IMAGES)
         write_features(layout.FEATURES, files, params.features.model, params.describe.allow_missing)

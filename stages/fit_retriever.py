@@ -1,13 +1,14 @@
 """Fit the QQ classifier and the fact ranker on one fold's training questions."""
 
-from vqarc.core import layout, schemas, stage
-from vqarc.core.folds import load_labels, load_questions
-from vqarc.core.params import Params
-from vqarc.describe.paragraphs import load_paragraphs
-from vqarc.knowledge.facts import load_facts
-from vqarc.knowledge.fitting import fit_retriever
-from vqarc.knowledge.index import KnowledgeBase
-from vqarc.knowledge.retrieval import Retrieval
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.io import layout, schemas
+from vqarc.io.facts import load_facts
+from vqarc.io.ingested import load_labels, load_questions
+from vqarc.io.paragraphs import load_paragraphs
+from vqarc.retrieval.fitting import fit_retriever
+from vqarc.retrieval.index import KnowledgeBase
+from vqarc.retrieval.retrieval import Retrieval
 
 
 def main(params: Params, fold: int) -> None:
@@ -19,7 +20,7 @@ def main(params: Params, fold: int) -> None:
     retriever, held_out = fit_retriever(training, labels, paragraphs, base, params.retrieve)
     retriever.save(layout.retriever(fold))
     if params.retrieve.ranker == "neural" and base.facts:
-        from vqarc.knowledge.reranker import fit_reranker
+        from vqarc.retrieval.reranker import fit_reranker
 
         retrieval = Retrieval(base, retriever, params.retrieve)
         if reranker := fit_reranker(retrieval, training, labels, paragraphs, held_out):

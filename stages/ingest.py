@@ -1,8 +1,9 @@
 """Turn a dataset into tables of images, questions, labels and facts."""
 
-from vqarc.core import layout, stage
-from vqarc.core.params import Params
+from vqarc.config import stage
+from vqarc.config.params import Params
 from vqarc.datasets.ingest import ingest
+from vqarc.io import layout
 
 
 def main(params: Params) -> None:

@@ -2,14 +2,15 @@
 
 import time
 
-from vqarc.core import layout, schemas, stage
-from vqarc.core.files import write_json
-from vqarc.core.folds import load_splits
-from vqarc.core.params import Params
-from vqarc.describe.features import Pictures
-from vqarc.readers.examples import load_examples
+from vqarc.captioning.image_features import Pictures
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.context.examples import load_examples
+from vqarc.context.tokenize import Tokens, shuffle_questions
+from vqarc.io import layout, schemas
+from vqarc.io.files import write_json
+from vqarc.io.ingested import load_splits
 from vqarc.readers.predict import predict
-from vqarc.text.tokenize import Tokens, shuffle_questions
 from vqarc.training.model_folder import load_model
 
 

@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
-from vqarc.core import layout, stage
-from vqarc.core.params import Params
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.io import layout
 
 
 def main(params: Params) -> None:
@@ -14,7 +15,7 @@ def main(params: Params) -> None:
         for name in ("checkpoint.json", "weights.safetensors"):
             shutil.copyfile(Path(params.pretrain.file) / name, layout.PRETRAINED / name)
     elif params.pretrain.source == "squad":
-        from vqarc.text.vectors import WordVectors
+        from vqarc.context.vectors import WordVectors
         from vqarc.training import parallel
         from vqarc.training.pretrain import pretrain
 

@@ -1,11 +1,12 @@
 """Write one self-contained page about all readers, and their scores as the papers' tables."""
 
-from vqarc.core import layout, stage
-from vqarc.core.console import say
-from vqarc.core.files import read_json, write_text
-from vqarc.core.params import Params
-from vqarc.report.build import build_report
-from vqarc.report.tables import paper_tables
+from vqarc.app.report.build import build_report
+from vqarc.app.report.tables import paper_tables
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.console import say
+from vqarc.io import layout
+from vqarc.io.files import read_json, write_text
 
 
 def main(params: Params) -> None:

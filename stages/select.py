@@ -1,16 +1,28 @@
 """Choose the sentences that the readers see for each question of one fold."""
 
-from vqarc.core import layout, schemas, stage
-from vqarc.core.folds import Asked, load_questions
-from vqarc.core.params import Params
-from vqarc.core.sentence import Sentence
-from vqarc.describe.focus_file import question_key, read_focus
-from vqarc.describe.paragraphs import load_paragraphs
-from vqarc.knowledge.facts import load_facts
-from vqarc.text.select import select, write_contexts
+from vqarc.config import stage
+from vqarc.config.params import ContextParams, Params
+from vqarc.context.builder import ContextBuilder
+from vqarc.context.provenance import context_params
+from vqarc.io import layout, schemas
+from vqarc.io.contexts import write_contexts
+from vqarc.io.facts import load_facts
+from vqarc.io.focus import question_key, read_focus
+from vqarc.io.ingested import load_questions
+from vqarc.io.paragraphs import load_paragraphs
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
 
 
 def main(params: Params, fold: int) -> None:
+    made_by = {
+        "describe": schemas.made_by(layout.PARAGRAPHS),
+        "focus": schemas.made_by(layout.FOCUS),
+        "retrieve": schemas.made_by(layout.candidates(fold)),
+        "select": params.select.model_dump(),
+    }
+    given = ContextParams(describe=params.describe, focus=params.focus)
+    builder = ContextBuilder(context_params(made_by, given))
     paragraphs, focuses = load_paragraphs(layout.PARAGRAPHS), read_focus(layout.FOCUS)
     facts = {fact.fact_id: fact for fact in load_facts(layout.FACTS)}
     retrieved = {
@@ -25,22 +37,17 @@ def main(params: Params, fold: int) -> None:
 
     def context(asked: Asked) -> list[Sentence]:
         focus = focuses.get((asked.image, question_key(asked.question)))
-        return select(
-            asked.question,
+        return builder.select(
+            asked,
             paragraphs.get(asked.image, []),
             focus.sentences if focus else [],
             retrieved.get(asked.question_id, []),
-            params.select,
         )
 
     contexts = ((asked.question_id, context(asked)) for asked in load_questions(fold))
-    made_by = {
-        "describe": schemas.made_by(layout.PARAGRAPHS),
-        "focus": schemas.made_by(layout.FOCUS),
-        "retrieve": schemas.made_by(layout.candidates(fold)),
-        "select": params.select.model_dump(),
-    }
-    write_contexts(layout.contexts(fold), contexts, made_by)
+    write_contexts(
+        layout.contexts(fold), contexts, made_by | {"context": builder.params.model_dump()}
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Take the frozen word vectors from a model or a file."""
 
-from vqarc.core import layout, stage
-from vqarc.core.params import Params
-from vqarc.text.vectors import write_vectors
+from vqarc.config import stage
+from vqarc.config.params import Params
+from vqarc.context.vectors import write_vectors
+from vqarc.io import layout
 
 
 def main(params: Params) -> None:

@@ -16,14 +16,15 @@ import numpy as np
 from PIL import Image
 from ruamel.yaml import YAML
 
-from vqarc.core.folds import Asked
-from vqarc.core.params import ReaderParams, WordParams
-from vqarc.core.sentence import Sentence
-from vqarc.readers.examples import load_examples
+from vqarc.config.params import WordParams
+from vqarc.config.readers import reader_params
+from vqarc.context.examples import load_examples
+from vqarc.context.tokenize import tokenize
+from vqarc.context.vectors import WordVectors, write_vectors
 from vqarc.readers.reader import Setup
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key
-from vqarc.text.tokenize import tokenize
-from vqarc.text.vectors import WordVectors, write_vectors
 from vqarc.training.model_folder import new_reader
 
 ROOT = Path(__file__).parents[1]
@@ -36,7 +37,7 @@ WORDS = [*COLORS, *THINGS, *THINGS.values(), "what", "color", "is", "the", "used
 PLUGIN = f"""
 from pathlib import Path
 from vqarc import Sentence
-from vqarc.core import store
+from vqarc.io import store
 
 class Painted:
     def __init__(self, params):
@@ -186,4 +187,4 @@ def examples_of(cases, vectors):
 
 
 def tiny_reader(vectors, **params):
-    return new_reader(Setup(ReaderParams(**params), vectors.table, list(COLORS), answer_key))
+    return new_reader(Setup(reader_params(params), vectors.table, list(COLORS), answer_key))

@@ -6,11 +6,11 @@ import pytest
 
 import vqarc
 from helpers import PHOTOS, ROOT, paint, run
-from vqarc.ask.batch import answer_all, read_jobs
-from vqarc.core import hub
-from vqarc.core.folds import Asked
-from vqarc.core.tables import read_table
-from vqarc.describe.paragraphs import Paragraph, read_paragraphs
+from vqarc.app.batch import answer_all, read_jobs
+from vqarc.io import hub
+from vqarc.io.paragraphs import Paragraph, read_paragraphs
+from vqarc.io.tables import read_table
+from vqarc.records.question import Asked
 from vqarc.text.answers import answer_key
 
 CAT, COFFEE = PHOTOS / "cat.jpg", PHOTOS / "coffee.jpg"
@@ -90,7 +90,7 @@ def test_a_damaged_retriever_is_named(tmp_path):
     model = shutil.copytree(FORMAT_1 / "model", tmp_path / "model")
     (model / "retriever/classifier.safetensors").write_text("cut")
     with pytest.raises(vqarc.UserError, match="retriever is damaged"):
-        vqarc.Answerer(run=model)
+        vqarc.Answerer(run=model, source="none").ask(CAT, "What is it?")
 
 
 def test_a_later_question_loads_no_captioner(answerer, monkeypatch):
@@ -143,9 +143,8 @@ def test_a_run_uses_own_facts_with_a_relation_it_never_saw(finished_project, tmp
     answerer = vqarc.Answerer(run="span", kb=tmp_path / "kb.csv", source="painted:Painted")
     answer = answerer.ask(tmp_path / "new.png", "What is it kept in?", ["drawer", "garden"])
     assert answer.answer == "drawer"
-    (case,) = answerer._contexts(
-        vqarc.Picture(tmp_path / "new.png"), [Asked("0", "", "What is it kept in?", [], "")]
-    ).values()
+    asked = Asked("0", "", "What is it kept in?", [], "")
+    (case,) = answerer._builder.build(vqarc.Picture(tmp_path / "new.png"), [asked])
     assert case[0].text == "pen kept in drawer"  # ahead of the run's own facts
     with pytest.raises(vqarc.UserError, match="this project has span"):
         vqarc.Answerer(run="spam")

@@ -9,17 +9,17 @@ import torch
 from PIL import Image
 
 from helpers import PHOTOS, run
-from vqarc.core import hub, schemas, store
-from vqarc.core.images import Picture
-from vqarc.core.params import SMALL_CAPTIONER, DescribeParams
-from vqarc.describe.captioner import Captioner, Prompt
-from vqarc.describe.dense import Dense
-from vqarc.describe.detector import Detector
-from vqarc.describe.focus import focus_on
-from vqarc.describe.objects import Objects, main_color
-from vqarc.describe.paragraphs import read_paragraphs
-from vqarc.describe.telling import MAX_WORDS
-from vqarc.describe.wording import there_is, thing_name, whole_sentence
+from vqarc.captioning.captioner import Captioner, Prompt
+from vqarc.captioning.dense import Dense
+from vqarc.captioning.dense_sentences import MAX_WORDS
+from vqarc.captioning.detector import Detector
+from vqarc.captioning.focus import focus_on
+from vqarc.captioning.objects import Objects, main_color
+from vqarc.captioning.phrases import there_is, thing_name, whole_sentence
+from vqarc.config.params import SMALL_CAPTIONER, DescribeParams
+from vqarc.io import hub, schemas, store
+from vqarc.io.images import Picture
+from vqarc.io.paragraphs import read_paragraphs
 from vqarc.text.answers import mentions
 
 
@@ -54,7 +54,8 @@ def test_the_token_tree_says_what_stock_generation_says(tmp_path):
 
 def test_pictures_that_run_together_as_on_a_gpu_get_the_same_replies(tmp_path, monkeypatch):
     captioner, prompts = Captioner(SMALL_CAPTIONER, "float32"), [Prompt("What is this?", "", 4)]
-    requests = [(Picture(PHOTOS / name), prompts) for name in ("cat.jpg", "coffee.jpg")]
+    more = [*prompts, Prompt("Say what color the largest thing is.", "", 2, branches=3)]
+    requests = [(Picture(PHOTOS / "cat.jpg"), prompts), (Picture(PHOTOS / "coffee.jpg"), more)]
     with store.elsewhere(tmp_path / "together"):
         together = captioner.reply_many(requests)
     generate = captioner._generate
@@ -100,7 +101,7 @@ def test_focus_answers_from_the_stored_features(dense):
     dense.describe(picture)
     captioner = Captioner(SMALL_CAPTIONER, "auto")
     captioner._model.model.vision_model = None
-    (focus,) = focus_on(captioner, picture, ["what animal is this ?"])
+    (focus,) = focus_on(captioner, [(picture, ["what animal is this ?"])])[0].values()
     assert focus.direct_answer.lower() == "cat"
     assert focus.sentences[0].text.endswith(" cat.")
 
@@ -150,24 +151,24 @@ def test_wording():
 @pytest.mark.parametrize(
     "setting",
     [
-        "describe.captioner._BEFORE_PICTURE",
-        "describe.captioner._AFTER_PICTURE",
-        "describe.captioner._RESAMPLING",
-        "describe.captioner._MEAN",
-        "describe.detector._MEAN",
-        "describe.detector._SHORT_SIDE",
-        "core.images._DECODER_VERSION",
+        "captioning.captioner._BEFORE_PICTURE",
+        "captioning.captioner._AFTER_PICTURE",
+        "captioning.captioner._RESAMPLING",
+        "captioning.captioner._MEAN",
+        "captioning.detector._MEAN",
+        "captioning.detector._SHORT_SIDE",
+        "io.images._DECODER_VERSION",
     ],
 )
 def test_a_change_of_template_or_preprocessing_is_not_served_from_the_store(setting, monkeypatch):
     calls = []
-    monkeypatch.setattr(Captioner, "_generate", lambda _, asked: calls.append(1) or [[[]]])
-    monkeypatch.setattr(Detector, "_run", lambda *_: calls.append(1) or [])
+    monkeypatch.setattr(Captioner, "_generate", lambda _, asked: calls.append(1) or [b"[[]]"])
+    monkeypatch.setattr(Detector, "_run", lambda *_: calls.append(1) or [b"[]"])
     params, picture = DescribeParams(), Picture(PHOTOS / "cat.jpg")
 
     def look():
         Captioner(params.captioner_of("dense"), "auto").reply(picture, [Prompt("What?")])
-        Detector(params.detector, "auto").detect(picture, 0.5)
+        Detector(params.detector, "auto").detect([picture], 0.5)
         return len(calls)
 
     with TemporaryDirectory() as empty, store.elsewhere(Path(empty)):

@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from helpers import write_folder
-from vqarc.core import schemas
-from vqarc.core.errors import UserError
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
 from vqarc.datasets.ingest import ingest
+from vqarc.errors import UserError
+from vqarc.io import schemas
 
 
 def ingested(folder, name, **params):

@@ -10,9 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from helpers import kill_at_random
-from vqarc.core.errors import UserError
 from vqarc.datasets import download as module
 from vqarc.datasets.download import download
+from vqarc.errors import UserError
 
 TEXT = bytes(range(256)) * 100
 
@@ -47,7 +47,7 @@ def zipped():
 
 @pytest.mark.parametrize("ranges", [True, False])
 def test_a_broken_download_resumes_and_a_finished_one_is_not_repeated(server, tmp_path, ranges):
-    server.content, server.ranges, server.breaks_at = zipped(), ranges, 9000
+    server.content, server.ranges, server.breaks_at = zipped(), ranges, 8192
     with pytest.raises(UserError, match="again to resume"):
         download([server.url + "set.zip?dl=1"], tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == [".download"]
@@ -55,7 +55,7 @@ def test_a_broken_download_resumes_and_a_finished_one_is_not_repeated(server, tm
     for _ in range(2):
         download([server.url + "set.zip?dl=1"], tmp_path)
     assert (tmp_path / "set/a.txt").read_bytes() == TEXT
-    assert server.starts == [0, 9000 if ranges else 0]
+    assert server.starts == [0, 8192 if ranges else 0]
 
 
 def test_an_archive_cannot_write_outside_or_grow_past_the_limit(server, tmp_path, monkeypatch):

@@ -1,15 +1,16 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
-from vqarc.core.folds import Asked, Label
-from vqarc.core.params import EvaluateParams
-from vqarc.core.sentence import Sentence
+from vqarc.config.params import EvaluateParams
 from vqarc.evaluation.baseline import guess_answers
 from vqarc.evaluation.metrics import score
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.recall import net_recall
 from vqarc.evaluation.statistics import interval, p_value, resampled_means
+from vqarc.records.question import Asked, Label
+from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key, exact_answer_key
 
 
@@ -52,18 +53,20 @@ def test_the_captioners_reply_counts_for_the_choice_that_holds_it():
     assert score([chosen], EvaluateParams())["captioner_asked_directly"] == 100
 
 
+def resampled(values, repeats=1):
+    rows = pd.DataFrame({"value": values, "image": range(len(values)), "fold": 0})
+    return resampled_means(pd.concat([rows] * repeats), "value", EvaluateParams())
+
+
 def test_repeating_an_images_questions_does_not_narrow_the_interval():
-    values, images = [0, 1] * 50, [str(i) for i in range(100)]
-    once = interval(resampled_means(values, images, [0] * 100, EvaluateParams()))
+    once = interval(resampled([0, 1] * 50))
     assert once == pytest.approx({"low": 40.2, "high": 59.8}, abs=1.5)
-    assert interval(resampled_means(values * 9, images * 9, [0] * 900, EvaluateParams())) == once
+    assert interval(resampled([0, 1] * 50, repeats=9)) == once
 
 
 def test_the_paired_test():
     def p(gains):
-        return p_value(
-            resampled_means(gains, list(map(str, range(100))), [0] * 100, EvaluateParams())
-        )
+        return p_value(resampled(gains))
 
     assert p([1] * 20 + [0] * 80) < 0.01
     assert p([1, -1] * 50) > 0.5 and p([0] * 100) == 1

@@ -4,9 +4,9 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from helpers import PHOTOS
-from vqarc.core.images import Picture
-from vqarc.core.params import DescribeParams
-from vqarc.describe.florence import Florence
+from vqarc.captioning.florence import Florence
+from vqarc.config.params import DescribeParams
+from vqarc.io.images import Picture
 
 REGION = ["cat", "<loc_0>", "<loc_250>", "<loc_500>", "<loc_999>"]
 

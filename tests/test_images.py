@@ -5,9 +5,9 @@ import pytest
 from PIL import Image, ImageCms
 from pillow_heif import register_heif_opener
 
-from vqarc.core import images
-from vqarc.core.image_names import image_name, list_images, match_names
-from vqarc.core.images import BrokenImageError, Picture
+from vqarc.io import images
+from vqarc.io.image_names import image_name, list_images, match_names
+from vqarc.io.images import BrokenImageError, Picture
 
 
 @pytest.mark.parametrize(

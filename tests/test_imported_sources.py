@@ -5,13 +5,13 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from vqarc.core.errors import UserError
-from vqarc.core.params import DescribeParams, FocusParams
-from vqarc.core.sentence import Sentence
-from vqarc.describe.focus import gather_focus
-from vqarc.describe.focus_file import Focus, write_focus
-from vqarc.describe.paragraphs import Paragraph, read_paragraphs, write_paragraphs
-from vqarc.describe.sources import describe_images
+from vqarc.captioning.focus import gather_focus
+from vqarc.captioning.sources import describe_images
+from vqarc.config.params import DescribeParams, FocusParams
+from vqarc.errors import UserError
+from vqarc.io.focus import Focus, write_focus
+from vqarc.io.paragraphs import Paragraph, read_paragraphs, write_paragraphs
+from vqarc.records.sentence import Sentence
 
 
 @pytest.fixture

@@ -13,19 +13,19 @@ import torch
 from safetensors.torch import save_file
 
 from helpers import PLUGIN, ROOT, kill_at_random, run, write_folder
-from vqarc.core import hub
-from vqarc.core.console import reporting_errors
-from vqarc.core.errors import UserError
+from vqarc.console import reporting_errors
+from vqarc.errors import UserError
+from vqarc.io import hub
 
 DESCRIBE = ["describe", "data/images", "--source", "painted:Painted", "-o"]
 
 
 def command_script(*arguments):
     return f"""
-import sys, vqarc.cli, vqarc.describe.sources
+import sys, vqarc.app.cli, vqarc.captioning.sources
 print(flush=True)
 sys.argv[1:] = {list(arguments)!r}
-vqarc.cli.main()
+vqarc.app.cli.main()
 """
 
 
@@ -111,7 +111,7 @@ def long_question(folder):
     (folder / "data/questions.csv").write_text(f"image,question,answer\n0.png,{'why ' * 900},red")
     script = """
 from pathlib import Path
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
 from vqarc.datasets.ingest import ingest
 ingest(DatasetParams(name="folder", path="data", images="data"), Path("out"))
 """

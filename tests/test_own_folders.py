@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from vqarc.core.errors import UserError
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
 from vqarc.datasets import folder
-from vqarc.knowledge.facts import read_facts
+from vqarc.errors import UserError
+from vqarc.io.facts import read_facts
 
 
 def load(root, files):
@@ -87,7 +87,7 @@ def test_pictures_in_the_cells(tmp_path):
     rows = [{"image": {"bytes": picture, "path": None}, "question": "What?", "answer": "x"}]
     pq.write_table(pa.Table.from_pylist(rows), tmp_path / "hub/data/train-00000-of-00001.parquet")
     for dataset in (load(tmp_path / "tsv", {"questions.tsv": table}), load(tmp_path / "hub", {})):
-        assert dataset.drawn_images[dataset.questions[0].image].read_bytes() == picture
+        assert dataset.images[dataset.questions[0].image].read_bytes() == picture
 
 
 def test_conceptnet_is_read_as_plain_words(tmp_path):

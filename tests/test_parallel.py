@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from helpers import PLUGIN, copy_project, run, set_params, write_folder
-from vqarc.core.tables import read_table
+from vqarc.io.tables import read_table
 
 KILL_ONCE = """import os
         with Path("workers.log").open("a") as log:
@@ -57,8 +57,8 @@ def test_two_processes_train_as_one_and_count_each_question_once(finished_projec
         with psutil.Popen(command, cwd=project) as training:
             addresses = listening(training)
         assert (training.returncode, addresses) == (0, {"127.0.0.1"} if processes > 1 else set())
-        rows = list(read_table(project / "data/curves/span/fold0.csv", ["loss"]))
-        curves.append([row.number(name) for row in rows for name in ("loss", "validation_top1")])
+        files = sorted(project.glob("data/curves/span/fold0/plots/metrics/*.tsv"))
+        curves.append([row.number(f.stem) for f in files for row in read_table(f, [f.stem])])
     assert curves[1] == pytest.approx(curves[0], abs=0.01) and len(curves[0]) == 6
     assert (
         json.loads((project / "models/span/fold0/model.json").read_text())["reader"]["processes"]

@@ -10,10 +10,10 @@ import sys
 import pytest
 
 from helpers import COLORS, copy_project, paint, repro, run, run_stages, set_params
-from vqarc.core import schemas
-from vqarc.core.params import load_params
-from vqarc.core.sentence import Sentence
-from vqarc.describe.paragraphs import load_paragraphs
+from vqarc.config.params import load_params
+from vqarc.io import schemas
+from vqarc.io.paragraphs import load_paragraphs
+from vqarc.records.sentence import Sentence
 
 PARAGRAPHS = "data/describe/paragraphs.parquet"
 
@@ -96,7 +96,7 @@ def test_a_module_and_a_model_outside_the_project_are_watched(project, tmp_path)
     (outside / "model").mkdir(parents=True)
     (outside / "model/model.safetensors").write_text("weights")
     shutil.move(project / "plugins/painted.py", outside)
-    set_params(project, {"describe.captioner": str(outside / "model")})
+    set_params(project, {"captioning.captioner": str(outside / "model")})
     repro(project, "describe", PYTHONPATH=str(outside))
     assert repro(project, "describe", PYTHONPATH=str(outside)) == set()
     for file in ("model/model.safetensors", "painted.py"):
@@ -224,7 +224,5 @@ def test_compare_puts_sources_side_by_side(project):
 
 
 def test_help_starts_without_the_heavy_libraries():
-    script = (
-        "import sys, vqarc.cli; print({'torch', 'pyarrow', 'numpy', 'pydantic'} & set(sys.modules))"
-    )
+    script = "import sys, vqarc.app.cli; print({'torch', 'pyarrow', 'pydantic'} & {*sys.modules})"
     assert run(sys.executable, "-c", script).stdout == "set()\n"

@@ -13,9 +13,9 @@ from PIL import Image
 
 import vqarc
 from helpers import COLORS, ROOT, run_stages, write_folder
-from vqarc import project, recipes
-from vqarc.core import schemas
-from vqarc.core.params import load_params
+from vqarc.app import presets, project
+from vqarc.config.params import load_params
+from vqarc.io import schemas
 
 
 def write(folder, files, images=()):
@@ -138,7 +138,7 @@ def finish(preset, folder, monkeypatch, *settings):
     LAYOUTS[dataset](folder / "data")
     squad(folder / "squad")
     own_squad = folder / "squad" if preset == "fvqa-paper" else None
-    full = recipes.preset_params(preset, folder / "data", "fast", bool(own_squad), ())
+    full = presets.preset_params(preset, folder / "data", "fast", bool(own_squad), ()).model_dump()
     quick = ["folds=[0]", "pretrain.reader.epochs=1", "evaluate.resamples=100"]
     quick += [f"readers.{name}.epochs={min(r['epochs'], 2)}" for name, r in full["readers"].items()]
     if full["features"]["model"]:
@@ -158,7 +158,7 @@ def finish(preset, folder, monkeypatch, *settings):
     return load_params()
 
 
-@pytest.mark.parametrize("preset", sorted(set(recipes.preset_names()) - {"sample"}))
+@pytest.mark.parametrize("preset", sorted(set(presets.preset_names()) - {"sample"}))
 def test_a_preset_runs(preset, tmp_path, monkeypatch):
     params = finish(preset, tmp_path, monkeypatch)
     for name, reader in params.readers.items():
@@ -166,8 +166,8 @@ def test_a_preset_runs(preset, tmp_path, monkeypatch):
         assert 0 <= metrics["top1"] <= 100 and f"| {name} " in Path("tables.md").read_text()
         assert ("wups_0.9" in metrics) == params.evaluate.wups
         if reader.epochs:
-            last_epoch = Path(f"data/curves/{name}/fold0.csv").read_text().split()[-1]
-            assert math.isfinite(float(last_epoch.split(",")[1]))
+            last_epoch = json.loads(Path(f"data/curves/{name}/fold0/metrics.json").read_text())
+            assert math.isfinite(last_epoch["loss"])
     if params.pretrain.source == "squad":
         assert json.loads(Path("data/pretrained/metrics.json").read_text())["questions"] == 4
 

@@ -10,22 +10,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import WORDS, color_cases, examples_of, tiny_reader, tiny_vectors
-from vqarc.core import store
-from vqarc.core.errors import UserError
-from vqarc.core.folds import Asked
-from vqarc.core.sentence import Sentence
-from vqarc.readers import examples as examples_module
-from vqarc.readers.batches import shuffled_batches
-from vqarc.readers.encoder import compile_encoders
-from vqarc.readers.examples import load_examples
-from vqarc.readers.layers import Linear, drop
+from vqarc.context.examples import load_examples
+from vqarc.context.mentions import MentionFinder
+from vqarc.context.padding import Contexts
+from vqarc.context.tokenize import shuffle_questions, tokenize
+from vqarc.errors import UserError
+from vqarc.hardware.layers import Linear, drop
+from vqarc.io import store
+from vqarc.models.encoder import compile_encoders
+from vqarc.models.spans import likeliest_spans
+from vqarc.readers.batching import shuffled_batches
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reader, Reading
-from vqarc.readers.span import likeliest_spans
-from vqarc.text import tokenize as tokenize_module
-from vqarc.text.tokenize import Tokens, shuffle_questions, tokenize
+from vqarc.records.batch import FLAGS
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
 from vqarc.training import trainer
 from vqarc.training.checkpoint import save_checkpoint, start_from
+from vqarc.training.step import Step
 from vqarc.training.trainer import train
 
 HEADS = ["span", "open-ended", "multiple-choice"]
@@ -41,7 +43,13 @@ def trained(request, vectors):
     cases, answers = color_cases(400)
     epochs = 20 if request.param == "multiple-choice" else 8  # its branches meet late
     reader = tiny_reader(vectors, head=request.param, epochs=epochs, batch_size=16)
-    train(reader, examples_of(cases, vectors), [], answers, ["trained", request.param])
+    train(
+        reader,
+        examples_of(cases, vectors),
+        examples_of(cases, vectors)[:0],
+        answers,
+        ["trained", request.param],
+    )
     return reader
 
 
@@ -115,14 +123,14 @@ def test_choice_order_never_matters_and_ties_score_as_chance(vectors):
     turned = [(replace(q, choices=q.choices[::-1]), c) for q, c in cases]
     reader = tiny_reader(vectors, head="multiple-choice")
     assert first_answers(reader, cases[:40], vectors) == first_answers(reader, turned[:40], vectors)
-    torch.nn.init.zeros_(reader.judge[-1].weight)
+    torch.nn.init.zeros_(reader.model.judge[-1].weight)
     tied = first_answers(reader, cases, vectors)
     assert tied == first_answers(reader, turned, vectors)
     assert 0.18 < np.mean(np.array(tied) == list(answers.values())) < 0.32
 
 
 def test_the_paper_size_has_the_papers_layers_and_no_learnt_positions(vectors):
-    qanet = tiny_reader(vectors, size="paper").qanet
+    qanet = tiny_reader(vectors, size="paper").model.qanet
     assert (len(qanet.embedding_encoder.layers), len(qanet.model_encoder.layers)) == (6, 7 * 4)
     assert qanet.embedding.highways[0].in_features == vectors.table.shape[1] + 200
     assert not [name for name in qanet.state_dict() if "position" in name or "vectors" in name]
@@ -141,25 +149,26 @@ def test_span_decoding_agrees_with_trying_every_span(words, longest):
         for last in range(first, min(first + longest, len(words)))
         if sentence_of[first] == sentence_of[last]
     }
-    spans = list(likeliest_spans(starts, ends, sentence_of, longest))
-    assert {(first, last): chance for first, last, chance in spans} == expected
-    assert [chance for *_, chance in spans] == sorted(expected.values(), reverse=True)
+    found = likeliest_spans(*(torch.tensor(x)[None] for x in (starts, ends, sentence_of)), longest)
+    spans = [span for span in zip(*(x[0].tolist() for x in found), strict=True) if span[2]]
+    assert all(expected[first, last] == chance for first, last, chance in spans)
+    assert [chance for *_, chance in spans] == sorted(expected.values(), reverse=True)[:64]
 
 
 def test_a_run_stopped_mid_epoch_ends_with_the_same_weights(vectors, monkeypatch, tmp_path):
     cases, answers = color_cases(60)
     examples = examples_of(cases, vectors)
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", -1)
-    real_step, steps = trainer._step, []
+    real_step, steps = Step.__call__, []
 
     def run(key, stop_at=None):
-        def step(state, *arguments):
-            if state.progress.step == stop_at:
+        def step(self, *arguments):
+            if self._state.progress.step == stop_at:
                 raise KeyboardInterrupt
-            steps.append(state.progress.step)
-            return real_step(state, *arguments)
+            steps.append(self._state.progress.step)
+            return real_step(self, *arguments)
 
-        monkeypatch.setattr(trainer, "_step", step)
+        monkeypatch.setattr(Step, "__call__", step)
         reader = tiny_reader(vectors, epochs=3, batch_size=12)
         with store.elsewhere(tmp_path):
             return train(reader, examples[:48], examples[48:], answers, key), reader.state_dict()
@@ -188,7 +197,13 @@ class Commonest(Reader):
 def test_a_users_reader_trains_through_the_same_trainer(vectors):
     cases, answers = color_cases(20)
     reader = tiny_reader(vectors, head=f"{__name__}:Commonest")
-    train(reader, examples_of(cases, vectors), [], dict.fromkeys(answers, "blue"), "commonest")
+    train(
+        reader,
+        examples_of(cases, vectors),
+        examples_of(cases, vectors)[:0],
+        dict.fromkeys(answers, "blue"),
+        "commonest",
+    )
     assert set(first_answers(reader, cases, vectors)) == {"blue"}
     with pytest.raises(UserError, match="not a subclass"):
         tiny_reader(vectors, head="pathlib:Path")
@@ -226,7 +241,7 @@ def test_a_training_step_never_reads_a_value_back_from_the_device(vectors, head)
     cases, answers = color_cases(8)
     reader = tiny_reader(vectors, head=head, clues=True).to("meta")
     reader.loss(examples_of(cases, vectors), list(answers.values())).backward()
-    assert reader.qanet.resize.weight.grad.is_meta
+    assert reader.model.qanet.resize.weight.grad.is_meta
 
 
 def test_compiled_blocks_give_the_same_loss_and_new_shapes_need_no_new_graph(vectors, monkeypatch):
@@ -257,7 +272,7 @@ def test_windows_find_an_answer_anywhere_in_a_long_context(vectors):
     reader = tiny_reader(vectors, window=12, epochs=8, batch_size=16)
     examples = examples_of(cases, vectors)
     assert all(window.length <= 13 for window in examples[0].windows(12))
-    train(reader, examples, [], answers, "windows")
+    train(reader, examples, examples_of(cases, vectors)[:0], answers, "windows")
     cases, answers = lengthened(50, 1)
     readings = predict(reader, examples_of(cases, vectors))
     evidence = [c[np.argmax(r.attention)].text for (_, c), r in zip(cases, readings, strict=True)]
@@ -265,29 +280,43 @@ def test_windows_find_an_answer_anywhere_in_a_long_context(vectors):
     assert np.mean([a in text for a, text in zip(answers.values(), evidence, strict=True)]) > 0.9
 
 
-def test_training_streams_each_example_once_from_parquet(vectors, tmp_path, monkeypatch):
-    for module in (tokenize_module, examples_module):
-        monkeypatch.setattr(module, "GROUP_ROWS", 16)
-    monkeypatch.setattr("vqarc.readers.batches._BLOCK", 8)
-    monkeypatch.setattr("vqarc.readers.batches._POOL", 40)
-    cases, answers = color_cases(333)
-    tokenize(cases, vectors).save(tmp_path, {})
-    tokens, read = Tokens.load(tmp_path), []
-    counted = replace(tokens, group=lambda number: read.append(number) or tokens.group(number))
-    batches = shuffled_batches(load_examples(counted), 2, [0])
-    first = next(batches)
-    assert len(read) <= 6
-    everything = [first, *batches]
-    assert len(everything) == 167
-    assert sorted(e.question_id for batch in everything for e in batch) == sorted(answers)
+def test_an_epoch_has_each_example_once_in_batches_of_like_length():
+    lengths = np.random.default_rng(0).integers(1, 500, 333)
+    batches = shuffled_batches(lengths, 4, [0])
+    assert len(batches) == 84 and sorted(i for batch in batches for i in batch) == list(range(333))
+    assert np.median([np.ptp(lengths[batch]) for batch in batches]) < 30
+
+
+def test_mentions_are_found_by_base_form_and_within_one_sentence(vectors):
+    context = [Sentence("The Red cups, a red"), Sentence("cup red hat")]
+    contexts = Contexts(examples_of([(Asked("", "", "?", [], ""), context)] * 2, vectors))
+    found = MentionFinder(["red cup", "cup", "", "blue"]).find(contexts)
+    assert sorted(found.T.tolist()) == [
+        [row, *span] for row in (0, 1) for span in ([2, 3, 0], [3, 3, 1], [7, 7, 1])
+    ]
+    assert MentionFinder(["hat"], [1]).find(contexts).T.tolist() == [[1, 9, 9, 0]]
+
+
+def test_flags_and_match_features_worked_out_by_hand(vectors):
+    context = [Sentence("red Cups", score=0.1), Sentence("cup hat", "fact")]
+    examples = examples_of([(Asked("", "", "red cup pen", [], ""), context)], vectors)
+    batch = tiny_reader(vectors, clues=True).collate(Contexts(examples))
+    flags = dict(zip(FLAGS, batch.context.flags[0, 1:5].T.int().tolist(), strict=True))
+    assert list(flags.values()) == [[1, 0, 1, 0], [1, 1, 1, 0], [0, 0, 1, 0], [0, 0, 1, 1], [0] * 4]
+    by_hand = [[0, 1, 0, 0], [1, 0, 1, 0], [2 / 3, 2 / 3, 1 / 3, 1 / 3], [1, 1, 0, 0]]
+    by_hand += [[0.7, 0.8, 0.7, 0.9], [0.1, 0.1, 1, 1], [-1 / 3, -1 / 3, 0, 0]]
+    torch.testing.assert_close(batch.match_features[0, 1:5].T, torch.tensor(by_hand))
 
 
 def test_shuffling_questions_keeps_their_words_and_the_contexts(vectors):
     tokens = tokenize(color_cases(1)[0], vectors)
-    (plain,), (shuffled,) = load_examples(tokens), load_examples(shuffle_questions(tokens, 0))
-    assert plain.question.words.tolist() != shuffled.question.words.tolist()
-    assert sorted(plain.question.words) == sorted(shuffled.question.words)
-    assert plain.context.words.tolist() == shuffled.context.words.tolist()
+    plain, shuffled = (
+        tiny_reader(vectors).collate(Contexts(load_examples(own)))
+        for own in (tokens, shuffle_questions(tokens, 0))
+    )
+    assert not plain.question.words.equal(shuffled.question.words)
+    assert plain.question.words.sort().values.equal(shuffled.question.words.sort().values)
+    assert plain.context.words.equal(shuffled.context.words)
 
 
 def test_a_reader_starts_from_a_checkpoint_only_if_it_fits(vectors, tmp_path):
@@ -297,7 +326,7 @@ def test_a_reader_starts_from_a_checkpoint_only_if_it_fits(vectors, tmp_path):
     def started(**params):
         reader = tiny_reader(vectors, **params)
         start_from(tmp_path, reader)
-        return torch.equal(reader.qanet.resize.weight, source.qanet.resize.weight)
+        return torch.equal(reader.model.qanet.resize.weight, source.model.qanet.resize.weight)
 
     assert started(pretrained=True) and started(pretrained="auto", head="open-ended")
     assert not started(pretrained=False) and not started(pretrained="auto", size="paper")

@@ -1,14 +1,15 @@
 import pytest
 
-from vqarc.core.folds import Asked, Label
-from vqarc.core.params import RetrieveParams
-from vqarc.core.sentence import Sentence
-from vqarc.knowledge.facts import Fact, read_facts, render
-from vqarc.knowledge.fitting import fit_retriever
-from vqarc.knowledge.index import KnowledgeBase
-from vqarc.knowledge.reranker import fit_reranker
-from vqarc.knowledge.retrieval import Retrieval
-from vqarc.knowledge.retriever import Retriever
+from vqarc.config.params import RetrieveParams
+from vqarc.io.facts import read_facts
+from vqarc.records.fact import Fact, render
+from vqarc.records.question import Asked, Label
+from vqarc.records.sentence import Sentence
+from vqarc.retrieval.fitting import fit_retriever
+from vqarc.retrieval.index import KnowledgeBase
+from vqarc.retrieval.reranker import fit_reranker
+from vqarc.retrieval.retrieval import Retrieval
+from vqarc.retrieval.retriever import Retriever
 
 TRIPLES = [
     ("a knife", "UsedFor", "cutting"),
@@ -88,7 +89,7 @@ def test_the_neural_ranker_grounds_by_meaning_and_survives_saving(tmp_path):
 
     retriever.save(tmp_path)
     fit_reranker(linear, training, labels, paragraphs, held_out).save(tmp_path)
-    neural = Retrieval.load(tmp_path, base, params)
+    neural = Retrieval.load(tmp_path, base.facts, params)
     assert [next(iter(found.facts)) for found in neural.retrieve(test, paragraphs)] == [0, 1]
     (nothing_seen,) = neural.retrieve(test[:1], {})
     assert sum(nothing_seen.facts.values()) == pytest.approx(1)

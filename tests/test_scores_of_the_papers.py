@@ -2,9 +2,9 @@
 
 import pytest
 
-from vqarc.evaluation.squad import squad_scores
+from vqarc.app.report.tables import paper_tables
+from vqarc.datasets.squad_scores import squad_scores
 from vqarc.evaluation.wups import wups
-from vqarc.report.tables import paper_tables
 
 # Wu-Palmer is 2 d / (2 d + a + b), for a common ancestor at depth d that is a and b steps away.
 # In WordNet 3.0, carnivore is at depth 12, above feline > cat and canine > dog.

@@ -4,13 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import examples_of, tiny_vectors
-from vqarc.core.errors import UserError
-from vqarc.core.folds import Asked
-from vqarc.core.params import SelectParams, WordParams
-from vqarc.core.sentence import Sentence
-from vqarc.text.select import select
-from vqarc.text.tokenize import tokenize
-from vqarc.text.vectors import WordVectors, write_vectors
+from vqarc.config.params import SelectParams, WordParams
+from vqarc.context.padding import Contexts
+from vqarc.context.select import select
+from vqarc.context.tokenize import tokenize
+from vqarc.context.vectors import WordVectors, write_vectors
+from vqarc.errors import UserError
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
 from vqarc.text.words import split_words
 
 sentences = st.lists(st.text("ab .é猫", min_size=1, max_size=30).map(Sentence), max_size=12)
@@ -46,14 +47,15 @@ def test_a_shared_sentence_is_stored_once(vectors):
     cases = [(Asked(str(i), "", "Why?", [], ""), [Sentence("The cup is red.")]) for i in range(50)]
     tokens = tokenize(cases, vectors)
     assert tokens.texts["text"].to_pylist() == ["Why?", "The cup is red."]
-    assert tokens.group(0)["sentences"].to_pylist() == [[1]] * 50
+    assert tokens.examples["sentences"].to_pylist() == [[1]] * 50
 
 
 @given(sentences)
 def test_each_position_leads_back_to_its_own_word(vectors, paragraph):
     (example,) = examples_of([(Asked("0", "", "Why?", [], ""), paragraph)], vectors)
     words = [word for sentence in paragraph for word in split_words(sentence.text)]
-    assert [example.quote(i, i) for i in range(1, example.length)] == words
+    places = np.arange(1, example.length)
+    assert Contexts([example]).quote(0 * places, places, places) == words
 
 
 def test_glove_and_both_word2vec_formats_agree(tmp_path):

@@ -7,7 +7,8 @@ from dvc.repo import Repo
 from ruamel.yaml import YAML
 
 from helpers import ROOT, copy_project, run_stages, set_params
-from vqarc.core.params import Section, load_params
+from vqarc.config.params import load_params
+from vqarc.config.section import Section
 
 STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
 STAGES = {name: stage.get("do", stage) for name, stage in STAGES.items()}
@@ -29,7 +30,13 @@ def test_a_stage_depends_on_the_code_it_imports(name):
     deps = [ROOT / dep for dep in STAGES[name]["deps"]]
     script = ROOT / f"stages/{name}.py"
     files = imported_files(script, {script})
+    files -= {ROOT / "pipeline/vqarc" / name for name in ("console.py", "errors.py")}  # messages
     assert [file for file in files if not any(file.is_relative_to(dep) for dep in deps)] == []
+
+
+def test_only_the_report_depends_on_the_app():
+    users = [name for name, stage in STAGES.items() if any("/app" in d for d in stage["deps"])]
+    assert users == ["report"]
 
 
 def leaves(values, prefix=""):

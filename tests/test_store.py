@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from helpers import PHOTOS, run
-from vqarc.core import hub, store
-from vqarc.core.errors import UserError
-from vqarc.core.files import replacing
+from vqarc.errors import UserError
+from vqarc.io import hub, store
+from vqarc.io.files import replacing
 
 
 def test_a_damaged_entry_is_computed_again(tmp_path):
@@ -40,7 +40,7 @@ def test_a_model_is_known_by_its_files_and_pickles_are_refused(tmp_path):
 
 def test_two_processes_share_a_store(tmp_path):
     script = (
-        "from vqarc.core import store\n"
+        "from vqarc.io import store\n"
         "for i in range(300):\n"
         "    value = bytes([i % 256]) * 50000\n"
         "    assert store.remember([i], lambda: value) == value"

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from vqarc.core.errors import UserError
-from vqarc.core.tables import check_writable, read_table, write_table
+from vqarc.errors import UserError
+from vqarc.io.tables import check_writable, read_table, write_table
 
 EXPECTED = [("a.jpg", "None"), ("b.jpg", "007"), ("c.jpg", "red, green")]
 CLEAN = 'image,answer\na.jpg,None\nb.jpg,007\nc.jpg,"red, green"\n'

@@ -4,14 +4,15 @@ import pytest
 import torch
 
 from helpers import COLORS, color_cases, examples_of
-from vqarc.core import hub
-from vqarc.core.folds import Asked
-from vqarc.core.params import ReaderParams, WordParams
-from vqarc.core.sentence import Sentence
+from vqarc.config.params import WordParams
+from vqarc.config.readers import reader_params
+from vqarc.context.padding import Contexts
+from vqarc.context.vectors import WordVectors, write_vectors
+from vqarc.io import hub
 from vqarc.readers.reader import Setup
-from vqarc.readers.transformer import _lay_out
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key
-from vqarc.text.vectors import WordVectors, write_vectors
 from vqarc.training.model_folder import Model, load_model, new_reader, save_model
 
 
@@ -23,7 +24,7 @@ def vectors(tmp_path_factory):
 
 
 def reader_of(head, vectors):
-    params = ReaderParams(head=head, transformer=True)
+    params = reader_params({"head": head, "transformer": True})
     reader = new_reader(Setup(params, vectors.table, list(COLORS), answer_key, vectors.model))
     reader.prepare([])
     return reader.eval()
@@ -57,6 +58,7 @@ def test_its_model_folder_needs_no_hub(vectors, tmp_path, monkeypatch):
 
 def test_no_position_is_past_the_models_and_none_repeats_within_a_segment(vectors):
     case = (Asked("", "", "why " * 190, ["x " * 190, "y"], ""), [Sentence("penultimately " * 400)])
-    (example,) = examples_of([case], vectors)
-    rows, _ = _lay_out(example, example.choices, 512)
-    assert rows[:, 1].max() < 512 < len(rows) == len({tuple(row) for row in rows[:, 1:].tolist()})
+    reader = reader_of("multiple-choice", vectors)
+    pieces = reader.collate(Contexts(examples_of([case], vectors))).vocabulary
+    places = torch.stack([pieces.positions, pieces.parts, pieces.segments], -1)[pieces.parts > 0]
+    assert pieces.positions.max() < 512 < len(places) == len(places.unique(dim=0))

@@ -9,13 +9,14 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from timing import ROOT, Row, seconds
 from vqarc import Answerer, Picture
-from vqarc.core import hardware, hub
-from vqarc.core.params import LARGE_CAPTIONER, SMALL_CAPTIONER, load_params
-from vqarc.knowledge.facts import read_facts, write_facts
-from vqarc.knowledge.retriever import Retriever
+from vqarc.config.params import LARGE_CAPTIONER, SMALL_CAPTIONER, load_params
+from vqarc.context.vectors import WordVectors, write_vectors
+from vqarc.hardware import devices
+from vqarc.io import hub
+from vqarc.io.facts import read_facts, write_facts
 from vqarc.readers.reader import Setup
+from vqarc.retrieval.retriever import Retriever
 from vqarc.text.answers import answer_key
-from vqarc.text.vectors import WordVectors, write_vectors
 from vqarc.training.checkpoint import start_from
 from vqarc.training.model_folder import Model, new_reader, save_model
 
@@ -43,7 +44,7 @@ def squad_model(scratch: Path) -> Path:
 
 def stock(name: str) -> Callable[[str], object]:
     found = hub.find(name)
-    model = found.load(AutoModelForImageTextToText).to(hardware.device())
+    model = found.load(AutoModelForImageTextToText).to(devices.device())
     processor = AutoProcessor.from_pretrained(found.folder, do_image_splitting=False)
     pixels = Picture(PHOTO).pixels
 
@@ -54,7 +55,7 @@ def stock(name: str) -> Callable[[str], object]:
             [{"role": "user", "content": content}], add_generation_prompt=True
         )
         inputs = processor(text=prompt, images=[pixels], return_tensors="pt")
-        return model.generate(**inputs.to(hardware.device()), max_new_tokens=5)
+        return model.generate(**inputs.to(devices.device()), max_new_tokens=5)
 
     return ask
 

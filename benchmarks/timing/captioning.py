@@ -17,20 +17,21 @@ from transformers import (
 )
 
 from timing import ROOT, Row, seconds
-from vqarc.core import hardware, hub, store
-from vqarc.core.image_names import list_images
-from vqarc.core.images import Picture
-from vqarc.core.params import SMALL_CAPTIONER, DescribeParams
-from vqarc.describe.dense import Dense
-from vqarc.describe.sources import describe_files
+from vqarc.captioning.dense import Dense
+from vqarc.captioning.sources import describe_files
+from vqarc.config.params import SMALL_CAPTIONER, DescribeParams
+from vqarc.hardware import devices
+from vqarc.io import hub, store
+from vqarc.io.image_names import list_images
+from vqarc.io.images import Picture
 
 REGIONS, NEW_TOKENS = 16, 16
 
 
 def stock() -> Callable[[Picture], object]:
     detecting, captioning = hub.find(DescribeParams().detector), hub.find(SMALL_CAPTIONER)
-    detector = detecting.load(AutoModelForObjectDetection).to(hardware.device())
-    captioner = captioning.load(AutoModelForImageTextToText).to(hardware.device())
+    detector = detecting.load(AutoModelForObjectDetection).to(devices.device())
+    captioner = captioning.load(AutoModelForImageTextToText).to(devices.device())
     pixels = AutoImageProcessor.from_pretrained(detecting.folder)
     processor = AutoProcessor.from_pretrained(captioning.folder, do_image_splitting=False)
     request = [{"type": "image"}, {"type": "text", "text": "Describe this in a few words."}]
@@ -41,14 +42,12 @@ def stock() -> Callable[[Picture], object]:
     @torch.inference_mode()
     def describe(picture: Picture) -> list[str]:
         image = picture.pixels
-        output = detector(**pixels(images=image, return_tensors="pt").to(hardware.device()))
+        output = detector(**pixels(images=image, return_tensors="pt").to(devices.device()))
         (found,) = pixels.post_process_object_detection(output, 0.0, [image.size[::-1]])
         captions = []
         for x0, y0, x1, y1 in found["boxes"][found["scores"].topk(REGIONS).indices].tolist():
             crop = image.crop((x0, y0, x1 + 2, y1 + 2))
-            inputs = processor(text=prompt, images=[crop], return_tensors="pt").to(
-                hardware.device()
-            )
+            inputs = processor(text=prompt, images=[crop], return_tensors="pt").to(devices.device())
             captions.append(
                 processor.decode(captioner.generate(**inputs, max_new_tokens=NEW_TOKENS)[0])
             )

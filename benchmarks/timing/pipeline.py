@@ -12,7 +12,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from timing import ROOT, Row, seconds
-from vqarc import project
+from vqarc.app import project
 
 IMAGES, REGIONS_AN_IMAGE, QUESTIONS_AN_IMAGE = 108_000, 50, 13
 STAGES = [

@@ -1,6 +1,7 @@
 """Readers, on the published DAQUAR paragraphs and questions. This needs no hub and no DVC."""
 
 import random
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -9,26 +10,30 @@ from uuid import uuid4
 import numpy as np
 import torch
 from torch.nn import functional
+from torch.utils.data import DataLoader
 
 from timing import ROOT, Row, seconds
 from timing.plain_qanet import PlainQANet
-from vqarc.core import hardware
-from vqarc.core.folds import Asked
-from vqarc.core.params import ReaderParams, SelectParams, WordParams, load_params
-from vqarc.core.sentence import Sentence
-from vqarc.describe.focus_file import read_focus
-from vqarc.describe.paragraphs import load_paragraphs
-from vqarc.readers.encoder import compile_encoders
-from vqarc.readers.examples import load_examples
+from vqarc.config.params import SelectParams, WordParams, load_params
+from vqarc.config.readers import ReaderParams, SpanParams, reader_params
+from vqarc.context.examples import Examples, load_examples
+from vqarc.context.padding import Contexts
+from vqarc.context.select import select
+from vqarc.context.tokenize import tokenize
+from vqarc.context.vectors import WordVectors, write_vectors
+from vqarc.hardware import devices
+from vqarc.io.focus import read_focus
+from vqarc.io.paragraphs import load_paragraphs
+from vqarc.models.encoder import compile_encoders
+from vqarc.readers.batching import shuffled_batches
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reader, Setup
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key
-from vqarc.text.select import select
-from vqarc.text.tokenize import tokenize
-from vqarc.text.vectors import WordVectors, write_vectors
 from vqarc.text.words import split_words
 from vqarc.training.model_folder import new_reader
-from vqarc.training.trainer import train
+from vqarc.training.trainer import commonest_answers, train
 
 GFLOP_A_QUESTION, WORDS, QUESTION_WORDS = 5.4, 500, 20
 ON_GPU = torch.cuda.is_available()
@@ -61,7 +66,7 @@ def random_vectors(scratch: Path) -> WordVectors:
 
 def make_reader(params: ReaderParams, vectors: WordVectors) -> Reader:
     one_epoch = params.model_copy(update={"epochs": 1})
-    return new_reader(Setup(one_epoch, vectors.table, [], answer_key)).to(hardware.device())
+    return new_reader(Setup(one_epoch, vectors.table, [], answer_key)).to(devices.device())
 
 
 def run_reader(
@@ -72,7 +77,7 @@ def run_reader(
     examples = load_examples(tokenize(contexts, vectors))
     if learn:
         answers = {asked.question_id: answer for asked, _, answer in cases}
-        train(reader, examples, [], answers, uuid4().hex)
+        train(reader, examples, examples[:0], answers, uuid4().hex)
     else:
         predict(reader, examples)
 
@@ -80,7 +85,7 @@ def run_reader(
 @cache
 def plain_rate(scratch: Path, learn: bool) -> float:
     """Questions a second at the better of two batch sizes, on ids that are ready on the device."""
-    table, device = torch.from_numpy(random_vectors(scratch).table), hardware.device()
+    table, device = torch.from_numpy(random_vectors(scratch).table), devices.device()
     model = PlainQANet(table).to(device).train(learn)
     optimizer = torch.optim.Adam(model.parameters())
 
@@ -102,28 +107,32 @@ def plain_rate(scratch: Path, learn: bool) -> float:
 
 def ceiling() -> float:
     """GFLOP a second on a 2048 x 2048 product in float32."""
-    square = torch.randn(2048, 2048, device=hardware.device())
+    square = torch.randn(2048, 2048, device=devices.device())
     return 2 * 2048**3 / 1e9 / seconds(lambda: square @ square, 9)
 
 
+def long_examples(vectors: WordVectors, count: int, words: int) -> tuple[Examples, dict[str, str]]:
+    """Contexts of so many words, each made of several pictures' sentences, and their answers."""
+    cases, limit = real_cases(), SelectParams(max_words=words - 1, by_question=False)
+    contexts = [
+        (asked, select("", [s for _, own, _ in cases[at : at + 5] for s in own], [], [], limit))
+        for at, (asked, _, _) in enumerate(cases[:count])
+    ]
+    answers = {asked.question_id: answer for asked, _, answer in cases}
+    return load_examples(tokenize(contexts, vectors)), answers
+
+
 def qanet(scratch: Path) -> Iterator[Row]:
-    """The `paper` size on contexts of 500 words, each made of several pictures' sentences."""
-    vectors, cases = random_vectors(scratch), real_cases()
-    reader = make_reader(ReaderParams(size="paper", batch_size=128 if ON_GPU else 32), vectors)
+    """The `paper` size on contexts of 500 words."""
+    vectors = random_vectors(scratch)
+    reader = make_reader(SpanParams(size="paper", batch_size=128 if ON_GPU else 32), vectors)
     if ON_GPU:  # as in a long run; the warm-up pays for it
         compile_encoders(reader)
     count = 8192 if ON_GPU else 32
-    long = [
-        (asked, [s for _, own, _ in cases[number : number + 5] for s in own], answer)
-        for number, (asked, _, answer) in enumerate(cases[:count])
-    ]
-    limit = SelectParams(max_words=WORDS - 1, by_question=False)  # and the null word
-    contexts = [(asked, select(asked.question, own, [], [], limit)) for asked, own, _ in long]
-    examples = load_examples(tokenize(contexts, vectors))
-    answers = {asked.question_id: answer for asked, _, answer in long}
+    examples, answers = long_examples(vectors, count, WORDS)
     works = {
         "inference": lambda: predict(reader, examples),
-        "training": lambda: train(reader, examples, [], answers, uuid4().hex),
+        "training": lambda: train(reader, examples, examples[:0], answers, uuid4().hex),
     }
     for name, work in works.items():
         learn = name == "training"
@@ -143,3 +152,22 @@ def fast_reader(scratch: Path) -> Iterator[Row]:
         unseen = cases[1024 * (1 + learn) :][:1024]
         rate = len(unseen) / seconds(partial(run, unseen), 1, warm_up=False)
         yield Row(f"fast_reader_{name}", rate, plain_rate(scratch, learn), "questions/s")
+
+
+def batches(scratch: Path) -> Iterator[Row]:
+    """Preparing the tensors of a training step, against what an H100 is meant to take."""
+    vectors, cases = random_vectors(scratch), real_cases()
+    answers = commonest_answers((answer for *_, answer in cases), answer_key, 5000)
+    for words, wanted in ((128, 10_000), (500, 4000)):
+        examples, truths = long_examples(vectors, 4096, words)
+        for head in ("span", "open-ended"):
+            params = reader_params({"head": head, "clues": True})
+            reader = new_reader(Setup(params, vectors.table, answers, answer_key))
+
+            def collate(own, reader=reader, truths=truths):
+                return reader.collate(Contexts(own), [truths[e.question_id] for e in own])
+
+            sampler = shuffled_batches(examples.lengths, params.batch_size, [0])
+            loader = DataLoader(examples, batch_sampler=sampler, collate_fn=collate)
+            rate = len(examples) / seconds(partial(deque, loader, 0))
+            yield Row(f"batches_{head}_{words}", rate, wanted, "questions/s")

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from timing import Row, seconds
-from vqarc.core.folds import Asked, Label
-from vqarc.core.params import RetrieveParams
-from vqarc.core.sentence import Sentence
-from vqarc.knowledge.facts import Fact, render
-from vqarc.knowledge.fitting import fit_retriever
-from vqarc.knowledge.index import KnowledgeBase
-from vqarc.knowledge.retrieval import Retrieval
+from vqarc.config.params import RetrieveParams
+from vqarc.records.fact import Fact, render
+from vqarc.records.question import Asked, Label
+from vqarc.records.sentence import Sentence
+from vqarc.retrieval.fitting import fit_retriever
+from vqarc.retrieval.index import KnowledgeBase
+from vqarc.retrieval.retrieval import Retrieval
 
 FACTS, CONCEPTS, QUESTIONS, CONCEPTS_A_PICTURE = 225_000, 600, 3000, 15
 RELATIONS = ["UsedFor", "AtLocation", "CapableOf", "IsA", "HasA", "PartOf", "RelatedTo", "Category"]

@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vqarc.ask.answer import Alternative, Answer, Evidence
-    from vqarc.ask.answerer import Answerer, Query
-    from vqarc.core.errors import UserError
-    from vqarc.core.images import Picture
-    from vqarc.core.sentence import Sentence
+    from vqarc.answering.answer import Alternative, Answer, Evidence
+    from vqarc.answering.answerer import Answerer, Query
+    from vqarc.errors import UserError
+    from vqarc.io.images import Picture
+    from vqarc.records.sentence import Sentence
 
 __all__ = [
     "Alternative",
@@ -27,11 +27,11 @@ __all__ = [
 
 # Imported on first use, so that the command line and light stages start without torch.
 _HOMES = {
-    **dict.fromkeys(("Alternative", "Answer", "Evidence"), "ask.answer"),
-    **dict.fromkeys(("Answerer", "Query"), "ask.answerer"),
-    "Picture": "core.images",
-    "Sentence": "core.sentence",
-    "UserError": "core.errors",
+    **dict.fromkeys(("Alternative", "Answer", "Evidence"), "answering.answer"),
+    **dict.fromkeys(("Answerer", "Query"), "answering.answerer"),
+    "Picture": "io.images",
+    "Sentence": "records.sentence",
+    "UserError": "errors",
 }
 
 

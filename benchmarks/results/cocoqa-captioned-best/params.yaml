@@ -69,7 +69,6 @@ readers:
     clues: true
     use_mentions: true
     max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 2
     batch_size: 32
@@ -79,7 +78,6 @@ readers:
     processes: 1
     seed: 0
 
-    separate_answers: true
 evaluate:
   resamples: 1000
   seed: 0

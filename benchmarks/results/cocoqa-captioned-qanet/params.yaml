@@ -69,7 +69,6 @@ readers:
     clues: false
     use_mentions: true
     max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 8
     batch_size: 32

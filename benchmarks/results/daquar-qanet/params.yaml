@@ -10,6 +10,7 @@ dataset:
   plain_facts: false # a control: word all facts by one pattern for each relation
   seed: 0
 
+  learn_from_validation: false
 folds: [0]
 
 describe:
@@ -68,7 +69,6 @@ readers:
     clues: false
     use_mentions: true
     max_answers: 5000
-    max_span: 12
     dropout: 0.2
     epochs: 8
     batch_size: 32

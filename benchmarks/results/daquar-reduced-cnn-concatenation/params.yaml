@@ -61,15 +61,8 @@ pretrain:
 readers:
   cnn:
     head: cnn
-    size: small
-    transformer: false
     members: 1
-    pretrained: false
-    word_match: true
-    clues: false
-    use_mentions: true
     max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 10
     batch_size: 100
@@ -82,15 +75,8 @@ readers:
     optimizer: sgd
   concatenation:
     head: cnn
-    size: small
-    transformer: false
     members: 1
-    pretrained: false
-    word_match: true
-    clues: false
-    use_mentions: true
     max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 10
     batch_size: 100
@@ -104,15 +90,8 @@ readers:
     fusion: concatenation
   no-image:
     head: cnn
-    size: small
-    transformer: false
     members: 1
-    pretrained: false
-    word_match: true
-    clues: false
-    use_mentions: true
     max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 10
     batch_size: 100
@@ -126,15 +105,8 @@ readers:
     fusion: no-image
   shuffled:
     head: cnn
-    size: small
-    transformer: false
     members: 1
-    pretrained: false
-    word_match: true
-    clues: false
-    use_mentions: true
     max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 10
     batch_size: 100

@@ -68,7 +68,6 @@ readers:
     word_match: true
     clues: true
     use_mentions: true
-    max_answers: 5000
     max_span: 12
     separate_answers: true
     dropout: 0.1

@@ -68,7 +68,6 @@ readers:
     word_match: true
     clues: true
     use_mentions: true
-    max_answers: 5000
     max_span: 12
     separate_answers: false
     dropout: 0.1
@@ -88,7 +87,6 @@ readers:
     word_match: true
     clues: true
     use_mentions: true
-    max_answers: 5000
     max_span: 12
     separate_answers: false
     dropout: 0.1
@@ -108,7 +106,6 @@ readers:
     word_match: true
     clues: true
     use_mentions: true
-    max_answers: 5000
     max_span: 12
     separate_answers: false
     dropout: 0.1

@@ -10,6 +10,7 @@ dataset:
   plain_facts: false # a control: word all facts by one pattern for each relation
   seed: 0
 
+  learn_from_validation: false
 folds: [0, 1, 2, 3, 4]
 
 describe:
@@ -66,7 +67,6 @@ readers:
     word_match: true
     clues: true
     use_mentions: true
-    max_answers: 5000
     max_span: 12
     dropout: 0.1
     epochs: 4
@@ -84,7 +84,6 @@ readers:
     word_match: true
     clues: true
     use_mentions: true
-    max_answers: 5000
     max_span: 12
     dropout: 0.1
     epochs: 8
@@ -102,7 +101,6 @@ readers:
     word_match: true
     clues: true
     use_mentions: true
-    max_answers: 5000
     max_span: 12
     dropout: 0.1
     epochs: 0

@@ -67,9 +67,6 @@ readers:
     pretrained: false
     word_match: true
     clues: true
-    use_mentions: true
-    max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 3
     batch_size: 16
@@ -79,7 +76,6 @@ readers:
     processes: 1
     seed: 0
 
-    separate_answers: true
 evaluate:
   resamples: 1000
   seed: 0

@@ -67,9 +67,6 @@ readers:
     pretrained: false
     word_match: true
     clues: false
-    use_mentions: true
-    max_answers: 5000
-    max_span: 12
     dropout: 0.1
     epochs: 8
     batch_size: 32

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from vqarc.core.rows import Row
+from vqarc.io.rows import Row
 from vqarc.text.choices import choice_meant
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from vqarc.core.errors import UserError
-from vqarc.core.files import read_lines
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
 from vqarc.datasets.records import Dataset, Question
+from vqarc.errors import UserError
+from vqarc.io.files import read_lines
 
 _TYPES = {"0": "object", "1": "number", "2": "color", "3": "location"}
 _OFFICIAL_QUESTION_COUNT = 78_736 + 38_948

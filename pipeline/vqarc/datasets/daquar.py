@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from vqarc.core.errors import UserError
-from vqarc.core.files import read_lines
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
 from vqarc.datasets.records import Dataset, Question
+from vqarc.errors import UserError
+from vqarc.io.files import read_lines
 
 _IMAGE = re.compile(r"image\d+")
 _USUAL_ENDING = re.compile(r"\s*\bin (?:the|this) image\d+\s*\?$")

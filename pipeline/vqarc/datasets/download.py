@@ -1,20 +1,21 @@
 """Fetching a dataset from its official addresses, resumably, and unpacking it safely."""
 
-import http.client
 import shutil
+import sys
 import tarfile
 import zipfile
 from collections.abc import Sequence
+from http import HTTPStatus
 from pathlib import Path
-from urllib.error import HTTPError
+from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
-from vqarc.core.console import say, track
-from vqarc.core.errors import UserError
+import pooch
+
+from vqarc.console import say
+from vqarc.errors import UserError
 
 MAX_UNPACKED_BYTES = 100 * 10**9
-_CHUNK = 1 << 20
 _DAQUAR = "http://datasets.d2.mpi-inf.mpg.de/mateusz14visual-turing/"
 _GENOME = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset/"
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset/"
@@ -64,22 +65,24 @@ def download(addresses: Sequence[str], folder: Path) -> None:
 
 
 def _fetch(address: str, file: Path) -> None:
-    have = file.stat().st_size if file.exists() else 0
-    try:
-        with urlopen(Request(address, headers={"Range": f"bytes={have}-"}), timeout=60) as reply:
-            if reply.headers.get_content_type() == "text/html":
-                raise UserError(f"{address} gives a web page, not the file; it may have moved")
-            with file.open("ab" if reply.status == http.client.PARTIAL_CONTENT else "wb") as output:
-                chunks = iter(lambda: reply.read(_CHUNK), b"")
-                output.writelines(
-                    track(chunks, file.name, reply.length and reply.length // _CHUNK + 1)
-                )
-            if reply.length:  # bytes that were promised and never came
-                raise http.client.IncompleteRead(b"", reply.length)
-    except (OSError, http.client.HTTPException) as error:
-        if isinstance(error, HTTPError) and error.headers["Content-Range"] == f"bytes */{have}":
-            return  # it was whole already
-        raise UserError(f"cannot fetch {address}: {error}. Run this again to resume.") from error
+    with file.open("ab") as output:
+
+        def check(reply: Any, **_: Any) -> None:
+            if reply.status_code == HTTPStatus.OK:  # the server sends all of it again
+                if reply.headers.get("Content-Type", "").startswith("text/html"):
+                    raise UserError(f"{address} gives a web page, not the file; it may have moved")
+                output.truncate(0)
+
+        rest = {"Range": f"bytes={output.tell()}-", "Accept-Encoding": "identity"}
+        options = {"headers": rest, "hooks": {"response": check}, "timeout": 60}
+        try:
+            pooch.HTTPDownloader(sys.stderr.isatty(), **options)(address, output, None)
+        except OSError as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if status != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:  # or it was whole already
+                raise UserError(
+                    f"cannot fetch {address}: {error}. Run this again to resume."
+                ) from error
 
 
 def _unpack(file: Path, target: Path) -> None:

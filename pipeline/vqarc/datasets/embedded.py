@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from vqarc.core.rows import Row
+from vqarc.io.rows import Row
 
 
 def unpack_image(row: Row, scratch: Path, unpacked: dict[str, Path]) -> str:

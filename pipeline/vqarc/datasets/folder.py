@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vqarc.core.errors import UserError
-from vqarc.core.image_names import list_images, match_names
-from vqarc.core.params import DatasetParams
-from vqarc.core.rows import Row
-from vqarc.core.tables import SUFFIXES, read_table
+from vqarc.config.params import DatasetParams
 from vqarc.datasets.answer_column import read_answers
 from vqarc.datasets.embedded import unpack_image
 from vqarc.datasets.records import Dataset, Question
-from vqarc.knowledge.facts import Fact, read_facts
-from vqarc.knowledge.query_types import CONCEPT_KINDS, QueryType
+from vqarc.errors import UserError
+from vqarc.io.facts import read_facts
+from vqarc.io.image_names import list_images, match_names
+from vqarc.io.rows import Row
+from vqarc.io.tables import SUFFIXES, read_table
+from vqarc.records.query_type import CONCEPT_KINDS, QueryType
 from vqarc.text.answers import answer_key
 from vqarc.text.questions import question_fault
 
@@ -63,8 +63,11 @@ def load(params: DatasetParams, scratch: Path) -> Dataset:
                 raise row.fault(f"no fact has the id {fact_id}")
             if kind not in CONCEPT_KINDS:
                 raise row.fault(f"concept_kind should be one of {', '.join(CONCEPT_KINDS)}")
-            rest_on(question, facts[fact_id], kind)
-    return Dataset(list(questions.values()), list(facts.values()), drawn_images=pictures)
+            question.fact_id, fact = fact_id, facts[fact_id]
+            if fact.relation:  # its subject is taken to be what is seen
+                source = "image" if answer_key(answers[0]) == answer_key(fact.subject) else "kb"
+                question.query_type = str(QueryType(fact.relation, kind, source))
+    return Dataset(list(questions.values()), list(facts.values()), images=pictures)
 
 
 def question_tables(folder: Path) -> list[Path]:
@@ -102,14 +105,6 @@ def _splits(rows: Sequence[Row], images: Sequence[str], params: DatasetParams) -
         for row, image in zip(rows, images, strict=True)
     ]
     return splits if "train" in splits else ["train"] * len(rows)
-
-
-def rest_on(question: Question, fact: Fact, concept_kind: str = "object") -> None:
-    """Label a question with its supporting fact, whose subject is taken to be what is seen."""
-    question.fact_id = fact.fact_id
-    if fact.relation:
-        source = "image" if answer_key(question.answer) == answer_key(fact.subject) else "kb"
-        question.query_type = str(QueryType(fact.relation, concept_kind, source))
 
 
 def _find(folder: Path, stem: str, suffixes: tuple[str, ...]) -> Path | None:

@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from vqarc.core.errors import UserError
-from vqarc.core.files import read_json, read_lines
-from vqarc.core.image_names import image_name
-from vqarc.core.params import DatasetParams
-from vqarc.datasets import FOLD_COUNTS
+from vqarc.config.params import DatasetParams
+from vqarc.config.registry import FOLD_COUNTS
 from vqarc.datasets.records import Dataset, Question
-from vqarc.knowledge.facts import Fact, plain_text, render, term_name
-from vqarc.knowledge.query_types import QueryType
+from vqarc.errors import UserError
+from vqarc.io.facts import plain_text, term_name
+from vqarc.io.files import read_json, read_lines
+from vqarc.io.image_names import image_name
+from vqarc.records.fact import Fact, render
+from vqarc.records.query_type import QueryType
 
 _QUESTIONS = "new_dataset_release/all_qs_dict_release.json"
 _OFFICIAL_FACTS = "new_dataset_release/all_fact_triples_release.json"

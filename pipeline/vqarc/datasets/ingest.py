@@ -4,19 +4,17 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
-from vqarc.core import schemas
-from vqarc.core.console import say, track
-from vqarc.core.errors import UserError, some_of
-from vqarc.core.files import hash_file, hash_value
-from vqarc.core.image_names import list_images, match_names, why_unmatched
-from vqarc.core.images import Picture
-from vqarc.core.params import DatasetParams
-from vqarc.core.plugins import resolve
-from vqarc.datasets import LOADERS
+from vqarc.config.params import DatasetParams
+from vqarc.config.plugins import resolve
+from vqarc.config.registry import LOADERS
+from vqarc.console import say, track
 from vqarc.datasets.records import Dataset, Loader, Question
 from vqarc.datasets.splits import complete_splits
-from vqarc.describe.paragraphs import Paragraph, write_paragraphs
-from vqarc.knowledge.facts import write_facts
+from vqarc.errors import UserError, some_of
+from vqarc.io import schemas
+from vqarc.io.facts import write_facts
+from vqarc.io.files import hash_file, hash_value
+from vqarc.io.image_names import list_images, match_names, why_unmatched
 from vqarc.text.choices import choice_meant
 from vqarc.text.questions import question_word
 
@@ -60,10 +58,6 @@ def ingest(params: DatasetParams, folder: Path) -> None:
         }
         for q in questions
     )
-    drawn = {
-        name: Paragraph(sentences, hashes[name], Picture(files[name]).size)
-        for name, sentences in dataset.drawn_descriptions.items()
-    }
     schemas.write_rows(folder / "images.parquet", schemas.IMAGES, manifest, {})
     schemas.write_rows(folder / "questions.parquet", schemas.QUESTIONS, texts, {})
     schemas.write_rows(folder / "splits.parquet", schemas.SPLITS, _labels(questions), {})
@@ -72,7 +66,6 @@ def ingest(params: DatasetParams, folder: Path) -> None:
     schemas.write_rows(folder / "labels.parquet", schemas.LABELS, learnable, made_by)
     schemas.write_rows(folder / "test_labels.parquet", schemas.LABELS, held_out, made_by)
     write_facts(folder / "facts.parquet", dataset.facts)
-    write_paragraphs(folder / "drawn.parquet", drawn, {})
     say(f"{len(questions):,} questions, {len(manifest):,} images, {len(dataset.facts):,} facts")
 
 
@@ -93,7 +86,7 @@ def _load(params: DatasetParams, scratch: Path) -> Dataset:
 
 def _find_images(dataset: Dataset, params: DatasetParams) -> tuple[dict[str, str], dict[str, Path]]:
     """The real name for each name in the questions, and its file. There may be no pictures."""
-    available = list_images(Path(params.images)) | dataset.drawn_images
+    available = list_images(Path(params.images)) | dataset.images
     if not available:
         return {}, {}
     real_names = match_names((question.image for question in dataset.questions), available)

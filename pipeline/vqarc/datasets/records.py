@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from vqarc.core.params import DatasetParams
-from vqarc.core.sentence import Paragraphs
-from vqarc.knowledge.facts import Fact
+from vqarc.config.params import DatasetParams
+from vqarc.records.fact import Fact
 
 
 @dataclass(slots=True)
@@ -29,8 +28,7 @@ class Dataset:
     facts: list[Fact] = field(default_factory=list)
     exact_answers: bool = False  # whether "book" and "books" are different answers
     comparable: bool = False  # whether scores can be set against published ones
-    drawn_images: dict[str, Path] = field(default_factory=dict)
-    drawn_descriptions: Paragraphs = field(default_factory=dict)  # these need no caption source
+    images: dict[str, Path] = field(default_factory=dict)  # those that the loader saved itself
 
 
 class Loader(Protocol):

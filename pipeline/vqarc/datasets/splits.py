@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from vqarc.core.console import say
-from vqarc.core.errors import UserError, some_of
-from vqarc.core.files import hash_value
-from vqarc.core.image_names import loose_name
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
+from vqarc.console import say
 from vqarc.datasets.records import Question
+from vqarc.errors import UserError, some_of
+from vqarc.io.files import hash_value
+from vqarc.io.image_names import loose_name
 
 
 def complete_splits(

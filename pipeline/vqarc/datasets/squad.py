@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from vqarc.core.errors import UserError
-from vqarc.core.files import read_json
-from vqarc.core.folds import Asked
-from vqarc.core.sentence import Sentence
+from vqarc.errors import UserError
+from vqarc.io.files import read_json
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
 from vqarc.text.words import split_sentences
 
 _PARAGRAPHS_PER_VALIDATION_ONE = 25

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from vqarc.core.files import read_json
-from vqarc.core.image_names import image_name
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
 from vqarc.datasets.records import Dataset, Question
+from vqarc.io.files import read_json
+from vqarc.io.image_names import image_name
 
 _OFFICIAL_QUESTION_COUNT = 139_868
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from vqarc.core.files import hash_value, read_json_items
-from vqarc.core.params import DatasetParams
+from vqarc.config.params import DatasetParams
 from vqarc.datasets.records import Dataset, Question
+from vqarc.io.files import hash_value, read_json_items
 
 _IMAGES_IN_SPLIT = {"train": 54_039, "validation": 4_038, "test": 50_000}
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from vqarc.core.folds import Asked, Label
+from vqarc.records.question import Asked, Label
 from vqarc.text.choices import restrict
 from vqarc.text.classifier import Classifier, terms_of
 from vqarc.text.questions import question_word

@@ -1,85 +1,65 @@
 """Scores in percent. Over several folds, each is the mean of the folds' scores."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
-import numpy as np
+import pandas as pd
 import pyarrow as pa
 
-from vqarc.core.params import EvaluateParams
-from vqarc.core.tables import write_table
+from vqarc.config.params import EvaluateParams
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.statistics import interval, resampled_means
 from vqarc.evaluation.wups import THRESHOLDS, wups
+from vqarc.io.tables import write_table
 from vqarc.text.answers import answer_key, exact_answer_key
 from vqarc.text.choices import restrict
 from vqarc.text.questions import question_word
 from vqarc.text.words import base_forms
 
 _FEWEST_IMAGES = 30
+_ERRORS = ["answer_not_in_context", "missed_by_reader"]
+_RETRIEVAL = ["fact_ranked_first", "fact_in_candidates", "fact_in_context", "fact_is_top_evidence"]
 
 
-def grouped(outcomes: Sequence[Outcome], key: Callable[[Outcome], str]) -> dict[str, list[Outcome]]:
-    groups = defaultdict(list)
-    for outcome in outcomes:
-        groups[key(outcome)].append(outcome)
-    return dict(sorted(groups.items()))
+def judge(outcomes: Sequence[Outcome], with_wups: bool = False) -> pd.DataFrame:
+    """A row for each test question. The question-only baseline's columns begin with `only_`."""
+    return pd.DataFrame([_row(outcome, with_wups) for outcome in outcomes])
 
 
-def percent(outcomes: Sequence[Outcome], holds: Callable[[Outcome], float]) -> float:
-    folds = grouped(outcomes, lambda outcome: str(outcome.fold)).values()
-    return round(100 * fmean(fmean(map(holds, fold)) for fold in folds), 2)
-
-
-def resample(
-    outcomes: Sequence[Outcome], values: Sequence[float], params: EvaluateParams
-) -> np.ndarray:
-    return resampled_means(
-        values, [o.asked.image for o in outcomes], [o.fold for o in outcomes], params
-    )
-
-
-def _top(
-    outcomes: Sequence[Outcome],
-    answers_of: Callable[[Outcome], list[str]],
-    count: int,
-    params: EvaluateParams | None,
-) -> dict[str, Any]:
-    def right(outcome: Outcome) -> bool:
-        return outcome.right(answers_of(outcome)[:count])
-
-    scores: dict[str, Any] = {f"top{count}": percent(outcomes, right)}
-    if params:
-        means = resample(outcomes, [right(outcome) for outcome in outcomes], params)
-        scores[f"top{count}_interval"] = interval(means)
-    return scores
-
-
-def _scores(
-    outcomes: Sequence[Outcome], params: EvaluateParams | None = None, with_wups: bool = False
-) -> dict[str, Any]:
-    """With `params`, intervals too."""
-
-    def both(answers_of: Callable[[Outcome], list[str]]) -> dict[str, Any]:
-        def similarity(threshold: float, outcome: Outcome) -> float:
-            given = [*answers_of(outcome), ""][0]
-            return max(wups(given, true, threshold) for true in outcome.label.accepted)
-
-        scores = _top(outcomes, answers_of, 1, params) | _top(outcomes, answers_of, 3, params)
-        return scores | {
-            name: percent(outcomes, partial(similarity, threshold))
-            for name, threshold in (THRESHOLDS if with_wups else {}).items()
+def _row(outcome: Outcome, with_wups: bool) -> dict[str, Any]:
+    label = outcome.label
+    row: dict[str, Any] = {
+        "fold": outcome.fold,
+        "image": outcome.asked.image,
+        "type": label.type,
+        "question_word": question_word(outcome.asked.question),
+        "is_single": "," not in outcome.key(label.answer),
+        "direct": _captioner_is_right(outcome),
+    }
+    for prefix, answers in (("", outcome.answers), ("only_", outcome.guesses)):
+        row |= {f"{prefix}top{count}": outcome.right(answers[:count]) for count in (1, 3)}
+        for name, threshold in THRESHOLDS.items() if with_wups else ():
+            row[prefix + name] = max(wups([*answers, ""][0], t, threshold) for t in label.accepted)
+    missed = not row["top1"] and outcome.answer_in_context
+    row |= dict(zip(_ERRORS, (not row["top1"] and not missed, missed), strict=True))
+    if label.fact_id:
+        weighed = zip(outcome.attention, outcome.context, strict=False)
+        facts = [sentence.fact_id for _, sentence in sorted(weighed, key=lambda pair: -pair[0])]
+        cited = list(filter(None, facts))[:1]
+        places: tuple[Sequence[str | None], ...] = (
+            outcome.fact_ids[:1],
+            outcome.fact_ids,
+            [s.fact_id for s in outcome.context],
+            cited,
+        )
+        row |= {
+            name: float(label.fact_id in ids) for name, ids in zip(_RETRIEVAL, places, strict=True)
         }
-
-    scores = {"questions": len(outcomes), **both(lambda o: o.answers)}
-    scores["question_only"] = both(lambda o: o.guesses)
-    if any(outcome.direct_answer for outcome in outcomes):
-        scores["captioner_asked_directly"] = percent(outcomes, _captioner_is_right)
-    return scores
+        row["fact"] = "seen" if outcome.fact_was_seen else "unseen"
+    if label.fact_id and label.query_type:
+        row |= {f"qq_top{n}": float(label.query_type in outcome.query_types[:n]) for n in (1, 3)}
+    return row
 
 
 def _captioner_is_right(outcome: Outcome) -> bool:
@@ -92,54 +72,48 @@ def _captioner_is_right(outcome: Outcome) -> bool:
     return answer_key(reply) in map(answer_key, outcome.label.accepted)
 
 
+def _percent(rows: pd.DataFrame, columns: Sequence[str], prefix: str = "") -> dict[str, Any]:
+    """Of those of the columns that there are. A blank cell is not counted."""
+    present = {prefix + name: name for name in columns if prefix + name in rows}
+    means = rows.groupby("fold")[list(present)].mean().mean()
+    return (100 * means).round(2).rename(present).to_dict()
+
+
+def _scores(rows: pd.DataFrame, params: EvaluateParams | None = None) -> dict[str, Any]:
+    """With `params`, WUPS and intervals too."""
+
+    def of(prefix: str) -> dict[str, Any]:
+        scores = _percent(rows, ["top1", "top3", *(THRESHOLDS if params else ())], prefix)
+        for name in ("top1", "top3"):
+            if params:
+                scores[f"{name}_interval"] = interval(resampled_means(rows, prefix + name, params))
+        return scores
+
+    scores = {"questions": len(rows), **of(""), "question_only": of("only_")}
+    if "direct" in rows:
+        scores["captioner_asked_directly"] = _percent(rows, ["direct"])["direct"]
+    return scores
+
+
 def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]:
-    metrics = _scores(outcomes, params, params.wups)
-    if (images := len({outcome.asked.image for outcome in outcomes})) < _FEWEST_IMAGES:
+    rows = judge(outcomes, params.wups)
+    if not any(outcome.direct_answer for outcome in outcomes):
+        del rows["direct"]
+    metrics = _scores(rows, params)
+    if (images := rows["image"].nunique()) < _FEWEST_IMAGES:
         metrics["caution"] = (
             f"Too few test pictures ({images}) for these scores and intervals to mean much."
         )
-    single = [outcome for outcome in outcomes if "," not in outcome.key(outcome.label.answer)]
-    if outcomes[0].key is exact_answer_key and 0 < len(single) < len(outcomes):  # as in DAQUAR
-        metrics["single_word"] = _scores(single, params, params.wups)
-    metrics["errors"] = {
-        "answer_not_in_context": percent(
-            outcomes, lambda o: not o.right(o.answers[:1]) and not o.answer_in_context
-        ),
-        "missed_by_reader": percent(
-            outcomes, lambda o: not o.right(o.answers[:1]) and o.answer_in_context
-        ),
-    }
-    if supported := [outcome for outcome in outcomes if outcome.label.fact_id]:
-        metrics["retrieval"] = _retrieval(supported)
-        by_fact = grouped(supported, lambda outcome: "seen" if outcome.fact_was_seen else "unseen")
-        metrics["by_fact"] = {name: _scores(group) for name, group in by_fact.items()}
-    if len(folds := grouped(outcomes, lambda outcome: str(outcome.fold))) > 1:
-        metrics["by_fold"] = {fold: _scores(group) for fold, group in folds.items()}
-    types = grouped(outcomes, lambda outcome: outcome.label.type)
-    metrics["by_type"] = {name: _scores(group) for name, group in types.items()}
-    words = grouped(outcomes, lambda outcome: question_word(outcome.asked.question))
-    metrics["by_question_word"] = {word: _scores(group) for word, group in words.items()}
+    if outcomes[0].key is exact_answer_key and rows["is_single"].nunique() > 1:  # as in DAQUAR
+        metrics["single_word"] = _scores(rows[rows["is_single"]], params)
+    metrics["errors"] = _percent(rows, _ERRORS)
+    if "fact" in rows:
+        metrics["retrieval"] = _percent(rows, ["qq_top1", "qq_top3", *_RETRIEVAL])
+    for column in ("fact", "fold", "type", "question_word"):
+        if column in rows and (column != "fold" or rows["fold"].nunique() > 1):
+            groups = rows.groupby(column)
+            metrics[f"by_{column}"] = {str(name): _scores(group) for name, group in groups}
     return metrics
-
-
-def _retrieval(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    def most_attended(outcome: Outcome) -> str | None:
-        weighed = zip(outcome.attention, outcome.context, strict=False)
-        facts = [(weight, sentence.fact_id) for weight, sentence in weighed if sentence.fact_id]
-        return max(facts, key=lambda pair: pair[0])[1] if facts else None
-
-    scores = {}
-    if typed := [outcome for outcome in outcomes if outcome.label.query_type]:
-        scores["qq_top1"] = percent(typed, lambda o: o.label.query_type in o.query_types[:1])
-        scores["qq_top3"] = percent(typed, lambda o: o.label.query_type in o.query_types[:3])
-    return scores | {
-        "fact_ranked_first": percent(outcomes, lambda o: o.label.fact_id in o.fact_ids[:1]),
-        "fact_in_candidates": percent(outcomes, lambda o: o.label.fact_id in o.fact_ids),
-        "fact_in_context": percent(
-            outcomes, lambda o: any(s.fact_id == o.label.fact_id for s in o.context)
-        ),
-        "fact_is_top_evidence": percent(outcomes, lambda o: most_attended(o) == o.label.fact_id),
-    }
 
 
 def write_predictions(path: Path, outcomes: Sequence[Outcome], with_fold: bool) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from vqarc.core import layout, schemas
-from vqarc.core.folds import Asked, Label, has_exact_answers, load_labels, load_questions
-from vqarc.core.sentence import Sentence
+from vqarc.io import layout, schemas
+from vqarc.io.contexts import StoredContexts
+from vqarc.io.ingested import has_exact_answers, load_labels, load_questions
+from vqarc.records.question import Asked, Label
+from vqarc.records.sentence import Sentence
 from vqarc.text.answers import key_among, key_function, mentions
-from vqarc.text.select import load_contexts
 
 
 @dataclass
@@ -50,7 +51,7 @@ def load_outcomes(reader: str, folds: Sequence[int], project: Path = Path()) -> 
         seen_facts = {
             label.fact_id for label in load_labels(project / layout.LABELS, fold).values()
         }
-        contexts = load_contexts(project / layout.contexts(fold))
+        contexts = StoredContexts(project / layout.contexts(fold))
         predictions = by_question(layout.predictions(reader, fold))
         guesses, candidates = (
             by_question(layout.baseline(fold)),

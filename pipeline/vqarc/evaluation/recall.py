@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from vqarc.core.sentence import Paragraphs
+from vqarc.records.sentence import Paragraphs
 from vqarc.text.answers import normalise
 from vqarc.text.words import base_forms
 

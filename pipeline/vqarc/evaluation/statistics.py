@@ -1,25 +1,19 @@
 """Uncertainty by resampling images. Questions about one image are not independent."""
 
-from collections.abc import Sequence
-
 import numpy as np
+import pandas as pd
 
-from vqarc.core.params import EvaluateParams
+from vqarc.config.params import EvaluateParams
 
 
-def resampled_means(
-    values: Sequence[float], images: Sequence[str], folds: Sequence[int], params: EvaluateParams
-) -> np.ndarray:
+def resampled_means(rows: pd.DataFrame, column: str, params: EvaluateParams) -> np.ndarray:
     """The mean over folds of each fold's mean, for each resample of the images."""
-    names, image_of = np.unique(images, return_inverse=True)
-    fold_names, fold_of = np.unique(folds, return_inverse=True)
-    totals, counts = np.zeros((2, len(names), len(fold_names)))
-    np.add.at(totals, (image_of, fold_of), values)
-    np.add.at(counts, (image_of, fold_of), 1)
+    table = rows.groupby(["image", "fold"])[column].agg(["sum", "count"]).unstack(fill_value=0)
+    totals, counts = (table[name].to_numpy(float) for name in ("sum", "count"))
     chance = np.random.default_rng(params.seed)
     means = []
     for _ in range(params.resamples):
-        times = np.bincount(chance.integers(len(names), size=len(names)), minlength=len(names))
+        times = np.bincount(chance.integers(len(table), size=len(table)), minlength=len(table))
         asked = times @ counts
         means.append(((times @ totals)[asked > 0] / asked[asked > 0]).mean())
     return np.array(means)

@@ -1,8 +1,1 @@
-"""Readers: a context and a question in, ranked answers out."""
-
-HEADS = {
-    "span": "vqarc.readers.span:SpanReader",
-    "open-ended": "vqarc.readers.open_ended:OpenEndedReader",
-    "multiple-choice": "vqarc.readers.multiple_choice:MultipleChoiceReader",
-    "cnn": "vqarc.readers.cnn:CnnReader",
-}
+"""Readers join a model to text: examples in, a loss or ranked answers out."""

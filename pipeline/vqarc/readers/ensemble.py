@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vqarc.readers.examples import Example
+from vqarc.context.examples import Example
 from vqarc.readers.reader import Reader, Reading
 from vqarc.text.answers import AnswerKey, key_among
 
@@ -23,6 +23,9 @@ class Ensemble(Reader):
     def prepare(self, training: Sequence[Example]) -> None:
         for member in self.members:
             member.prepare(training)
+
+    def tuned_weights(self) -> list[nn.Parameter]:
+        return [weight for member in self.members for weight in member.tuned_weights()]
 
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
         return torch.stack([member.loss(examples, answers) for member in self.members]).mean()
@@ -47,3 +50,7 @@ class Ensemble(Reader):
         agreeing = [r for r in readings if [*map(key, r.answers)][:1] == [*map(key, best[:1])]]
         attention = np.mean([reading.attention for reading in agreeing or readings], axis=0)
         return Reading({answer: chances[answer] for answer in best}, attention.tolist())
+
+
+def members_of(reader: Reader) -> Sequence[Reader]:
+    return reader.members if isinstance(reader, Ensemble) else [reader]

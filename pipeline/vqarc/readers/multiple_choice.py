@@ -1,92 +1,59 @@
-"""The multiple-choice head: the context is read with the question, and with each choice."""
+"""The multiple-choice reader: each choice is judged on its own."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
 
-from vqarc.core.errors import UserError
-from vqarc.core.hardware import send
-from vqarc.readers.batches import stack
-from vqarc.readers.examples import Example
-from vqarc.readers.qanet import Encoded, QANet
-from vqarc.readers.reader import Reader, Reading, Setup
+from vqarc.config.readers import QANetParams
+from vqarc.context.collate import Queries, among
+from vqarc.context.padding import Contexts
+from vqarc.errors import UserError
+from vqarc.models.heads import MultipleChoiceModel
+from vqarc.readers.base import QANetReader, new_qanet
+from vqarc.readers.reader import Reading, Setup
+from vqarc.records.batch import ChoiceBatch
 
 _WRONG_PER_RIGHT = 2
 
 
-class MultipleChoiceReader(Reader):
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self.qanet = QANet(setup)
-        width = self.qanet.width
-        self.in_choice = nn.Parameter(torch.randn(width))  # marks a choice's words in the context
-        self.judge = nn.Sequential(
-            nn.Linear(4 * width, 2 * width), nn.ReLU(), nn.Dropout(0.5), nn.Linear(2 * width, 1)
+class MultipleChoiceReader(QANetReader[QANetParams, ChoiceBatch]):
+    def __init__(self, setup: Setup[QANetParams]) -> None:
+        super().__init__(setup, MultipleChoiceModel(new_qanet(setup)))
+
+    def collate(self, contexts: Contexts, answers: Sequence[str] = ()) -> ChoiceBatch:
+        corpus, picked = contexts.corpus, []
+        for row, example in enumerate(contexts.examples):
+            if not (texts := corpus.choices[example.row].tolist()):
+                raise UserError(
+                    f"this reader needs choices, and {example.question_text!r} has none"
+                )
+            own = [(row, t, bool(answers) and corpus.text(t) == answers[row]) for t in texts]
+            if answers:
+                shuffled = [own[index] for index in torch.randperm(len(own)).tolist()]
+                own = sorted(shuffled, key=lambda choice: not choice[2])[: 1 + _WRONG_PER_RIGHT]
+            picked += own
+        owners, numbers, is_right = np.array(picked).T
+        choices = Queries(corpus, numbers, owners)
+        in_choice = among(contexts.words[owners], choices.words, corpus.stems)
+        return ChoiceBatch(
+            **self.inputs(contexts, choices),
+            owners=torch.tensor(owners),
+            in_choice=torch.from_numpy(in_choice & self.setup.params.word_match),
+            is_right=torch.tensor(is_right),
         )
 
-    def forward(
-        self, examples: Sequence[Example], picked: Sequence[Sequence[int]]
-    ) -> tuple[Tensor, Tensor]:
-        """A score and the attention for each picked choice, example after example."""
-        if lacking := [example for example in examples if not example.choices]:
-            raise UserError(f"this reader needs choices, and {lacking[0].question_text!r} has none")
-        passages = [
-            [example.choices[index] for index in chosen]
-            for example, chosen in zip(examples, picked, strict=True)
+    def decode(self, contexts: Contexts, batch: ChoiceBatch, count: int) -> list[Reading]:
+        logits, attention = self.model(batch)
+        # Attention alone can rest anywhere, so the chosen answer's own words come first.
+        weights = (attention + batch.in_choice).cpu().numpy()
+        sizes = contexts.corpus.choices.lengths[contexts.rows]
+        chances = [own.softmax(0) for own in logits.cpu().split(sizes.tolist())]
+        chosen = sizes.cumsum() - sizes + [int(own.argmax()) for own in chances]
+        ranked = [
+            sorted(zip(example.choice_texts, own.tolist(), strict=True), key=lambda pair: -pair[1])
+            for example, own in zip(contexts.examples, chances, strict=True)
         ]
-        context, question, choices = self.qanet.encode(examples, passages)
-        device = self.qanet.device
-        owners = send(np.repeat(np.arange(len(examples)), list(map(len, passages))), device)
-        with_question, _ = self._branch(context, question)
-        repeated = context[owners]
-        if self.setup.params.word_match:
-            matches = [
-                example.shared_with(choice)
-                for example, own in zip(examples, passages, strict=True)
-                for choice in own
-            ]
-            marks = stack(matches, np.float32, device)[..., None] * self.in_choice
-            repeated.states = repeated.states + marks
-        with_choice, attention = self._branch(repeated, choices)
-        scores = self.judge(torch.cat([with_question[owners], with_choice], dim=-1))
-        return scores[:, 0].float(), attention.float()
-
-    def _branch(self, context: Encoded, query: Encoded) -> tuple[Tensor, Tensor]:
-        outputs, attention = self.qanet.model(context, query, passes=2)
-        return torch.cat([output.mean() for output in outputs], dim=-1), attention
-
-    def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
-        picked, targets = [], []
-        for example, answer in zip(examples, answers, strict=True):
-            is_right = [choice == answer for choice in example.choice_texts]
-            order = torch.randperm(len(is_right)).tolist()
-            right = [index for index in order if is_right[index]][:1]
-            wrong = [index for index in order if not is_right[index]][:_WRONG_PER_RIGHT]
-            picked.append(right + wrong)
-            targets += [1.0] * len(right) + [0.0] * len(wrong)
-        scores, _ = self(examples, picked)
-        return functional.binary_cross_entropy_with_logits(
-            scores, send(np.array(targets, np.float32), scores.device), reduction="sum"
+        return list(
+            map(Reading, map(dict, ranked), contexts.by_sentence(weights[chosen]), strict=True)
         )
-
-    def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
-        sizes = [len(example.choices) for example in examples]
-        scores, attention = self(examples, [range(size) for size in sizes])
-        readings = []
-        for example, own_scores, own_attention in zip(
-            examples, scores.cpu().split(sizes), attention.cpu().split(sizes), strict=True
-        ):
-            answers = dict(zip(example.choice_texts, own_scores.softmax(0).tolist(), strict=True))
-            # Attention alone can rest anywhere, so the chosen answer's own words come first.
-            chosen = int(own_scores.argmax())
-            own_words = example.shared_with(example.choices[chosen])
-            weights = own_attention[chosen, : example.length].numpy() + own_words
-            by_sentence = example.by_sentence(weights / weights.sum())
-            best = sorted(answers, key=lambda answer: -answers[answer])[:count]
-            readings.append(
-                Reading({answer: answers[answer] for answer in best}, by_sentence.tolist())
-            )
-        return readings

@@ -1,24 +1,25 @@
 """What every reader provides, ours or a user's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
 
-from vqarc.core.params import ReaderParams
-from vqarc.describe.features import Pictures
-from vqarc.readers.examples import Example
+from vqarc.captioning.image_features import Pictures
+from vqarc.config.readers import ReaderParams
+from vqarc.context.examples import Example
+from vqarc.text.answers import AnswerKey
 
 
 @dataclass(frozen=True)
-class Setup:
-    params: ReaderParams
+class Setup[Params: ReaderParams]:
+    params: Params
     vectors: np.ndarray  # the frozen table
     answers: Sequence[str]  # the commonest training answers
-    answer_key: Callable[[str], str]  # equal for answers that count as the same
+    answer_key: AnswerKey
     vector_model: Mapping[str, Any] = field(default_factory=dict)  # whose table that is
     pictures: Pictures = field(default_factory=Pictures)
 
@@ -29,23 +30,17 @@ class Reading:
     attention: Sequence[float] = ()  # how far the first answer rests on each sentence
 
 
-class Borrowed(nn.Module, ABC):
-    """A pretrained model inside a reader. It learns at `tuning_rate`, and is saved with it."""
-
-    @abstractmethod
-    def fetch_weights(self) -> None: ...
-
-
-class Reader(nn.Module, ABC):
-    def __init__(self, setup: Setup) -> None:
+class Reader[Params: ReaderParams](nn.Module, ABC):
+    def __init__(self, setup: Setup[Params]) -> None:
         super().__init__()
         self.setup = setup
 
     def prepare(self, training: Sequence[Example]) -> None:
         """Set the weights that training starts from, where they are not random."""
-        for module in self.modules():
-            if isinstance(module, Borrowed):
-                module.fetch_weights()
+
+    def tuned_weights(self) -> list[nn.Parameter]:
+        """Those of a pretrained model inside the reader, which learn at `tuning_rate`."""
+        return []
 
     @abstractmethod
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:

@@ -1,115 +1,78 @@
-"""The span head: the answer is a run of words in the context."""
+"""The span reader: the answer is a run of words in the context."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from vqarc.readers.batches import stack
-from vqarc.readers.examples import Example
-from vqarc.readers.qanet import MASKED, QANet
-from vqarc.readers.reader import Reader, Reading, Setup
-from vqarc.text.words import base_forms
+from vqarc.config.readers import SpanParams
+from vqarc.context.mentions import MentionFinder
+from vqarc.context.padding import Contexts
+from vqarc.models.heads import SpanModel
+from vqarc.models.spans import best_answers, likeliest_spans
+from vqarc.readers.base import QANetReader, new_qanet
+from vqarc.readers.reader import Reading, Setup
+from vqarc.records.batch import SpanBatch
 
-_LEAST_SPANS_WEIGHED = 30
-# Without this, training can settle on a mention that is easy to find but tells nothing.
-_SHARE_FOR_EACH_MENTION = 0.2
 
+class SpanReader(QANetReader[SpanParams, SpanBatch]):
+    def __init__(self, setup: Setup[SpanParams]) -> None:
+        super().__init__(setup, SpanModel(new_qanet(setup)))
 
-class SpanReader(Reader):
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self.qanet = QANet(setup)
-        self.start = nn.Linear(2 * self.qanet.width, 1)
-        self.end = nn.Linear(2 * self.qanet.width, 1)
+    def collate(self, contexts: Contexts, answers: Sequence[str] = ()) -> SpanBatch:
+        ends = np.full(contexts.words.shape, -1)
+        if answers:
+            rows, firsts, lasts, _ = MentionFinder(answers, range(len(answers))).find(contexts)
+            ends[rows, firsts] = lasts
+            ends[ends.max(1) < 0, 0] = 0  # where there is no mention, the null word is right
+        return SpanBatch(**self.inputs(contexts), answer_ends=torch.from_numpy(ends))
 
-    def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        """Log probabilities, (batch, length), that the answer starts and ends at each word."""
-        context, question = self.qanet.encode(examples)
-        (m0, m1, m2), _ = self.qanet.model(context, question, passes=3)
-        starts = self.start(torch.cat([m0.states, m1.states], dim=-1))[..., 0].float()
-        ends = self.end(torch.cat([m0.states, m2.states], dim=-1))[..., 0].float()
-        return (
-            starts.masked_fill(~context.mask, MASKED).log_softmax(1),
-            ends.masked_fill(~context.mask, MASKED).log_softmax(1),
+    def decode(self, contexts: Contexts, batch: SpanBatch, count: int) -> list[Reading]:
+        starts, ends = self.model(batch).softmax(-1)
+        choices = [example.choice_texts for example in contexts.examples]
+        quoted = self._quote(contexts, starts, ends, count) if not all(choices) else []
+        chosen = self._choose(contexts, starts, ends, choices) if any(choices) else []
+        return [(chosen if own else quoted)[row] for row, own in enumerate(choices)]
+
+    def _quote(self, contexts: Contexts, starts: Tensor, ends: Tensor, count: int) -> list[Reading]:
+        params, forms = self.setup.params, contexts.corpus.form_ids[contexts.words]
+        # Punctuation and articles count within a span, but neither open nor close one.
+        terms, sentences = (
+            self.send(torch.from_numpy(array))
+            for array in (np.where(forms, forms, -contexts.words), contexts.sentences)
         )
-
-    def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
-        """Any mention of the answer is right. Where there is none, the null word is."""
-        starts, ends = self(examples)
-        mentions = [
-            np.array(example.find(base_forms(answer)) or [(0, 0)]) + 1  # 0 pads
-            for example, answer in zip(examples, answers, strict=True)
-        ]
-        spans = stack(mentions, np.int64, starts.device) - 1
-        first, last = spans.clamp(min=0).unbind(-1)
-        likelihoods = starts.gather(1, first) + ends.gather(1, last)
-        real = spans[..., 0] >= 0
-        any_mention = likelihoods.masked_fill(~real, MASKED).logsumexp(1)
-        each_mention = (likelihoods * real).sum(1) / real.sum(1)
-        return -torch.lerp(any_mention, each_mention, _SHARE_FOR_EACH_MENTION).sum()
-
-    def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
-        starts, ends = (logs.exp().cpu().numpy() for logs in self(examples))
-        return [self._decode(*row, count) for row in zip(examples, starts, ends, strict=True)]
-
-    def _decode(
-        self, example: Example, starts: np.ndarray, ends: np.ndarray, count: int
-    ) -> Reading:
-        has_content = example.lexicon.forms[example.context.words] != ""
         spans = likeliest_spans(
-            starts[: example.length] * has_content,
-            ends[: example.length] * has_content,
-            example.sentence_of,
-            self.setup.params.max_span,
+            starts * (terms > 0), ends * (terms > 0), sentences, params.max_span
         )
-        params = self.setup.params
-        spellings: dict[str, str] = {}
-        support: dict[str, np.ndarray] = {}  # each answer's probability, by sentence
-        places: dict[str, list[range]] = defaultdict(list)  # likeliest first
-        least = _LEAST_SPANS_WEIGHED * (2 if params.separate_answers else 1)
-        for rank, (first, last, probability) in enumerate(spans):
-            if rank >= least and len(support) >= count:
-                break
-            text = example.quote(first, last)
-            answer = spellings.setdefault(self.setup.answer_key(text), text)
-            places[answer].append(range(first, last + 1))
-            if answer not in support or params.use_mentions:
-                by_sentence = support.setdefault(answer, np.zeros(len(example.sentences)))
-                by_sentence[example.sentence_of[first]] += probability
-        best = sorted(support, key=lambda answer: -support[answer].sum())
-        if params.separate_answers and not example.choice_texts:
-            best = list(_separate(best, places))
-        best = best[:count]
-        attention = (
-            support[best[0]] / support[best[0]].sum() if best else np.zeros(len(example.sentences))
+        best, weights = best_answers(
+            spans, terms, params.max_span, count, params.use_mentions, params.separate_answers
         )
-        return Reading(
-            {answer: float(support[answer].sum()) for answer in best}, attention.tolist()
-        )
+        firsts, lasts, chances = (tensor.cpu().numpy() for tensor in best)
+        found = chances.nonzero()
+        texts = contexts.quote(found[0], firsts[found], lasts[found])
+        answers: list[dict[str, tuple[str, float]]] = [{} for _ in chances]
+        for row, text, chance in zip(
+            found[0].tolist(), texts, chances[found].tolist(), strict=True
+        ):
+            answers[row].setdefault(self.setup.answer_key(text), (text, chance))
+        attention = contexts.by_sentence(weights.cpu().numpy())
+        return [Reading(dict(own.values()), a) for own, a in zip(answers, attention, strict=True)]
 
-
-def _separate(answers: Sequence[str], places: Mapping[str, Sequence[range]]) -> Iterator[str]:
-    """Drop each answer whose likeliest mention overlaps a mention of a better one."""
-    taken: set[int] = set()
-    for answer in answers:
-        if taken.isdisjoint(places[answer][0]):
-            taken.update(*places[answer])
-            yield answer
-
-
-def likeliest_spans(
-    starts: np.ndarray, ends: np.ndarray, sentence_of: np.ndarray, max_span: int
-) -> Iterator[tuple[int, int, float]]:
-    """First word, last word and probability of the spans within one sentence, likeliest first."""
-    firsts = np.arange(len(starts))[:, None]
-    lasts = firsts + np.arange(min(max_span, len(starts)))
-    inside = lasts.clip(max=len(starts) - 1)
-    allowed = (lasts == inside) & (sentence_of[firsts] == sentence_of[inside])
-    chances = (starts[firsts].astype(np.float64) * ends[inside] * allowed).ravel()
-    possible = np.flatnonzero(chances)
-    for index in possible[np.argsort(-chances[possible], kind="stable")]:
-        first, extra = divmod(int(index), lasts.shape[1])
-        yield first, first + extra, float(chances[index])
+    def _choose(
+        self, contexts: Contexts, starts: Tensor, ends: Tensor, choices: list[list[str]]
+    ) -> list[Reading]:
+        """A choice is as likely as its mentions."""
+        owners = [row for row, own in enumerate(choices) for _ in own]
+        texts = [choice for own in choices for choice in own]
+        rows, firsts, lasts, mentioned = MentionFinder(texts, owners).find(contexts)
+        chances = starts.cpu().numpy()[rows, firsts] * ends.cpu().numpy()[rows, lasts]
+        totals, tops, weights = np.zeros(len(texts)), np.zeros(len(choices)), np.zeros(starts.shape)
+        (np.add if self.setup.params.use_mentions else np.maximum).at(totals, mentioned, chances)
+        np.maximum.at(tops, owners, totals)
+        np.add.at(weights, (rows, firsts), chances * (totals[mentioned] == tops[rows]))
+        remaining = iter(totals.tolist())
+        return [
+            Reading(dict(sorted(zip(own, remaining, strict=False), key=lambda p: -p[1])), attention)
+            for own, attention in zip(choices, contexts.by_sentence(weights), strict=True)
+        ]

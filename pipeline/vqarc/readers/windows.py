@@ -1,25 +1,38 @@
 """Reading a long context a window at a time, as the paper does with all candidate facts."""
 
-import random
 from collections.abc import Mapping, Sequence
 
-from vqarc.readers.examples import Example
+import torch
+
+from vqarc.context.examples import Example
+from vqarc.context.mentions import MentionFinder
+from vqarc.context.padding import Contexts
 from vqarc.readers.reader import Reading
 from vqarc.text.answers import AnswerKey
-from vqarc.text.words import base_forms
 
 
-def windows_to_learn(
-    batch: Sequence[Example], answers: Mapping[str, str], size: int, seed: int
-) -> list[Example]:
-    """For each example, one window with the answer and one without, where there are such."""
-    chance = random.Random(seed)
-    chosen: list[Example] = []
-    for example in batch:
-        windows, answer = example.windows(size), base_forms(answers[example.question_id])
-        chance.shuffle(windows)
-        chosen += {bool(window.find(answer)): window for window in windows}.values()
-    return sorted(chosen, key=lambda window: window.length)
+class TrainingWindows:
+    """For each example, a random window with the answer and one without, where there are such."""
+
+    def __init__(self, answers: Mapping[str, str], size: int) -> None:
+        self._answers, self._size = answers, size
+        self._sorted: dict[int, list[list[Example]]] = {}  # by the example's row
+
+    def __call__(self, examples: Sequence[Example]) -> list[Example]:
+        groups = [group for example in examples for group in self._groups(example) if group]
+        draws = zip(groups, torch.rand(len(groups)).tolist(), strict=True)
+        chosen = [group[int(draw * len(group))] for group, draw in draws]
+        return sorted(chosen, key=lambda window: window.length)
+
+    def _groups(self, example: Example) -> list[list[Example]]:
+        if example.row not in self._sorted:
+            windows, answer = example.windows(self._size), self._answers[example.question_id]
+            holding = set(MentionFinder([answer]).find(Contexts(windows))[0].tolist())
+            self._sorted[example.row] = [
+                [window for at, window in enumerate(windows) if (at in holding) == holds]
+                for holds in (True, False)
+            ]
+        return self._sorted[example.row]
 
 
 def merge(readings: Sequence[Reading], key: AnswerKey) -> Reading:

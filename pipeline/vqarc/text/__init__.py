@@ -1,1 +1,1 @@
-"""Words: splitting, comparing, selecting and numbering them."""
+"""Words, and when two answers are the same."""

@@ -1,8 +1,8 @@
 """Ranking the choices of a multiple-choice question."""
 
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 
-from vqarc.core.files import hash_value
 from vqarc.text.answers import answer_key
 
 
@@ -16,7 +16,10 @@ def restrict(
     chances = {
         choice: answers.get(choice, by_key.get(answer_key(choice), 0.0)) for choice in choices
     }
-    order = sorted(chances, key=lambda choice: (-chances[choice], hash_value([question, choice])))
+    order = sorted(
+        chances,
+        key=lambda choice: (-chances[choice], sha256(f"{question} {choice}".encode()).digest()),
+    )
     return {choice: chances[choice] for choice in order}
 
 

@@ -14,7 +14,6 @@ from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from vqarc.core.files import write_json
 from vqarc.text.words import base_forms
 
 _MOST_TERMS = 20_000
@@ -65,7 +64,7 @@ class Classifier:
 
     def save(self, folder: Path) -> None:
         terms = self.vectorizer.get_feature_names_out().tolist()
-        write_json(folder / "classifier.json", {"labels": self.labels, "terms": terms})
+        (folder / "classifier.json").write_text(json.dumps({"labels": self.labels, "terms": terms}))
         arrays = {"idf": self.vectorizer.idf_, "weights": self.weights, "bias": self.bias}
         (folder / "classifier.safetensors").write_bytes(safetensors.numpy.save(arrays))
 

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 
-from vqarc.core import schemas
-from vqarc.core.console import say
-from vqarc.core.errors import UserError
-from vqarc.core.files import write_json
-from vqarc.core.params import CHECKPOINT_SETTINGS, read_checkpoint
-from vqarc.readers.ensemble import Ensemble
+from vqarc.console import say
+from vqarc.errors import UserError
+from vqarc.io import schemas
+from vqarc.io.checkpoint import SETTINGS, WEIGHTS, read_checkpoint
+from vqarc.io.files import write_json
+from vqarc.readers.base import QANetReader
+from vqarc.readers.ensemble import members_of
 from vqarc.readers.reader import Reader
 from vqarc.training.state import weights_of
-
-WEIGHTS = "weights.safetensors"
 
 
 def _fingerprint(vectors: np.ndarray) -> list[float]:
@@ -32,15 +31,15 @@ def save_checkpoint(folder: Path, reader: Reader, made_by: dict[str, Any]) -> No
         "vectors": _fingerprint(reader.setup.vectors),
         "made_by": made_by,
     }
-    write_json(folder / CHECKPOINT_SETTINGS, settings)
+    write_json(folder / SETTINGS, settings)
 
 
 def start_from(folder: Path, reader: Reader) -> None:
     """Take the weights that the reader shares with the checkpoint, if its params ask for that."""
-    wanted = reader.setup.params.pretrained
+    wanted = getattr(reader.setup.params, "pretrained", False)
     if not wanted:
         return
-    members = reader.members if isinstance(reader, Ensemble) else [reader]
+    members = members_of(reader)
     if misfit := _misfit(folder, members[0]):
         if wanted is True:
             raise UserError(f"this reader cannot start pretrained: {misfit}")
@@ -56,7 +55,7 @@ def _misfit(folder: Path, reader: Reader) -> str | None:
     pretrained, fingerprint = read_checkpoint(folder)
     if misfit := reader.setup.params.misfit(pretrained):
         return misfit
-    if not hasattr(reader, "qanet"):
+    if not isinstance(reader, QANetReader):
         return "this reader has no QANet"
     if not np.allclose(fingerprint, _fingerprint(reader.setup.vectors), 0, 0.01):
         return "the checkpoint was trained with other word vectors"

@@ -9,17 +9,18 @@ import safetensors.torch
 import torch
 from safetensors import SafetensorError
 
-from vqarc.core import hardware, schemas
-from vqarc.core.errors import UserError
-from vqarc.core.files import read_json, write_json
-from vqarc.core.params import ReaderParams, validate
-from vqarc.core.plugins import resolve
-from vqarc.describe.features import Pictures
-from vqarc.readers import HEADS
+from vqarc.captioning.image_features import Pictures
+from vqarc.config.plugins import resolve
+from vqarc.config.readers import for_its_head, reader_params
+from vqarc.config.registry import HEADS
+from vqarc.context.vectors import WordVectors
+from vqarc.errors import UserError
+from vqarc.hardware import devices
+from vqarc.io import schemas
+from vqarc.io.files import read_json, write_json
 from vqarc.readers.ensemble import Ensemble
 from vqarc.readers.reader import Reader, Setup
 from vqarc.text.answers import exact_answer_key, key_function
-from vqarc.text.vectors import WordVectors
 from vqarc.training.state import weights_of
 
 SETTINGS = "model.json"
@@ -68,7 +69,7 @@ def load_model(folder: Path, pictures: Pictures | None = None) -> Model:
     vectors = WordVectors(folder / _VECTORS)
     if vectors.sha256 != settings["vectors_sha256"]:
         raise UserError(f"{vectors.folder} are not the vectors that this reader was trained with")
-    params = validate(ReaderParams, settings["reader"], str(folder / SETTINGS))
+    params = reader_params(for_its_head(settings["reader"]))
     key = key_function(settings["exact_answers"])
     pictures = pictures or Pictures(settings.get("image_model"))
     reader = new_reader(
@@ -78,4 +79,4 @@ def load_model(folder: Path, pictures: Pictures | None = None) -> Model:
         reader.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
     except (SafetensorError, RuntimeError) as error:
         raise UserError(f"{folder / _WEIGHTS} is damaged, or is another model's") from error
-    return Model(reader.to(hardware.device()).eval(), vectors, settings["made_by"])
+    return Model(reader.to(devices.device()).eval(), vectors, settings["made_by"])

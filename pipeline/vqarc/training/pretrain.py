@@ -4,20 +4,20 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from vqarc.core import store
-from vqarc.core.console import say
-from vqarc.core.files import write_json
-from vqarc.core.params import PretrainParams, SelectParams
-from vqarc.core.tables import write_table
+from vqarc.config.params import PretrainParams, SelectParams
+from vqarc.console import say
+from vqarc.context.examples import load_examples
+from vqarc.context.select import select
+from vqarc.context.tokenize import tokenize
+from vqarc.context.vectors import WordVectors
 from vqarc.datasets import squad
-from vqarc.evaluation.squad import squad_scores
-from vqarc.readers.examples import load_examples
+from vqarc.datasets.squad_scores import squad_scores
+from vqarc.io import store
+from vqarc.io.files import write_json
+from vqarc.io.tables import write_table
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Setup
 from vqarc.text.answers import answer_key
-from vqarc.text.select import select
-from vqarc.text.tokenize import tokenize
-from vqarc.text.vectors import WordVectors
 from vqarc.training import parallel
 from vqarc.training.checkpoint import save_checkpoint
 from vqarc.training.model_folder import new_reader

@@ -1,6 +1,6 @@
 """Learning-rate schedules."""
 
-from vqarc.core.params import ReaderParams
+from vqarc.config.readers import ReaderParams
 
 _LONGEST_WARM_UP = 1000  # steps, as in QANet
 

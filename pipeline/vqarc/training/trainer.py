@@ -3,32 +3,29 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping
 
 import torch
-from torch import Tensor
+from torch.utils.data import DataLoader
 
-from vqarc.core import hardware, store
-from vqarc.core.console import say, track
-from vqarc.core.errors import UserError
-from vqarc.readers.batches import shuffled_batches
-from vqarc.readers.examples import Example
-from vqarc.readers.predict import compile_if_it_pays, mixed_precision, predict, within_memory
+from vqarc.console import say, track
+from vqarc.context.examples import Examples
+from vqarc.errors import UserError
+from vqarc.hardware.devices import device
+from vqarc.readers.batching import compile_if_it_pays, shuffled_batches
+from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reader
-from vqarc.readers.windows import windows_to_learn
-from vqarc.text.answers import key_among
-from vqarc.training import parallel
+from vqarc.text.answers import AnswerKey, key_among
 from vqarc.training.schedule import share_of_peak
 from vqarc.training.state import Progress, TrainingState, weights_of
+from vqarc.training.step import Step
 
 CHECKPOINT_SECONDS = 60
-_MAX_GRADIENT_NORM = 5.0
 
 type Answers = Mapping[str, str]  # by question id
 
 
-def commonest_answers(answers: Iterable[str], key: Callable[[str], str], most: int) -> list[str]:
+def commonest_answers(answers: Iterable[str], key: AnswerKey, most: int) -> list[str]:
     """The answer classes, each in its commonest spelling."""
     spellings: dict[str, str] = {}
     classes = Counter[str]()
@@ -40,114 +37,60 @@ def commonest_answers(answers: Iterable[str], key: Callable[[str], str], most: i
 
 def train(
     reader: Reader,
-    training: Sequence[Example],
-    validation: Sequence[Example],
+    training: Examples,
+    validation: Examples,
     answers: Answers,
     resume_key: object,
+    log: Callable[[dict[str, float]], None] = lambda metrics: None,
 ) -> Progress:
-    """Leave in `reader` the averaged weights of the epoch that did best on validation.
-
-    `resume_key` names all that decides the run. Its checkpoint stays in the store under that key.
-    """
-    params = reader.setup.params
-    state = TrainingState(reader)
-    if saved := parallel.from_leader(store.load(resume_key)):
-        state.restore(saved)
-        say(f"Resuming at step {state.progress.step:,}")
+    """Leave in `reader` the averaged weights of the epoch that did best on validation."""
+    params, state = reader.setup.params, TrainingState(reader, resume_key)
+    state.resume()
     compile_if_it_pays(reader, training, passes=3 * params.epochs)
-    progress = state.progress
-    steps_per_epoch = math.ceil(len(training) / params.batch_size)
-
-    def checkpoint() -> None:
-        if parallel.is_leader():
-            store.save(resume_key, state.to_bytes())
-
+    progress, step = state.progress, Step(state, answers)
+    for metrics in progress.history:
+        log(metrics)
     for epoch in range(len(progress.history), params.epochs):
-        batches = shuffled_batches(training, params.batch_size, [params.seed, epoch])
-        done = progress.step - epoch * steps_per_epoch
-        loss = torch.tensor(progress.epoch_loss, device=hardware.device())
+        batches = shuffled_batches(training.lengths, params.batch_size, [params.seed, epoch])
+        done = progress.step - epoch * len(batches)
+        loader = DataLoader(training, batch_sampler=batches[done:], collate_fn=step.collate)
+        loss = torch.tensor(progress.epoch_loss, device=device())
         started = last_saved = time.monotonic()
         reader.train()
-        for batch in track(
-            islice(batches, done, None), f"Epoch {epoch + 1}", steps_per_epoch - done
-        ):
-            loss += _step(
-                state, batch, answers, share_of_peak(params, progress.step, steps_per_epoch)
-            )
+        for parts in track(loader, f"Epoch {epoch + 1}", len(loader)):
+            loss += step(parts, share_of_peak(params, progress.step, len(batches)))
             progress.step += 1
             if time.monotonic() - last_saved > CHECKPOINT_SECONDS:
                 progress.epoch_loss = loss.item()
-                checkpoint()
+                state.save()
                 last_saved = time.monotonic()
         mean_loss = loss.item() / len(training)
         if not done:
             progress.examples_a_second = len(training) / (time.monotonic() - started)
         _close_epoch(state, mean_loss, validation, answers)
-        checkpoint()
-
-    reader.load_state_dict(state.best)
+        state.save()
+        log(progress.history[-1])
+    reader.load_state_dict(progress.best_weights)
     return progress
 
 
-def _step(state: TrainingState, batch: Sequence[Example], answers: Answers, share: float) -> Tensor:
-    """One update, at a share of the peak learning rate. Nothing here waits for the GPU."""
-    reader, step = state.reader, state.progress.step
-    params = reader.setup.params
-    seed = (params.seed * 1_000_003 + step) % 2**32
-    cases = windows_to_learn(batch, answers, params.window, seed) if params.window else batch
-
-    def backward(pieces: list[Sequence[Example]]) -> Tensor:
-        # Seeding each step makes a resumed run draw the same dropout as an unbroken one.
-        torch.manual_seed(seed + (parallel.rank() << 20))
-        losses = []
-        state.optimizer.zero_grad()
-        for piece in pieces:
-            with mixed_precision():
-                loss = reader.loss(piece, [answers[example.question_id] for example in piece])
-            state.scaler.scale(loss / len(batch)).backward()
-            losses.append(loss.detach())
-        return torch.stack(losses).sum()
-
-    if own := parallel.own_share(cases):
-        loss = within_memory(reader, own, backward)
-    else:
-        state.optimizer.zero_grad()
-        loss = torch.zeros((), device=hardware.device())
-    weights = [weight for weight in reader.parameters() if weight.requires_grad]
-    loss = parallel.add_up_gradients(weights, loss)
-    for group in state.optimizer.param_groups:
-        group["lr"] = share * group["peak"]
-    state.scaler.unscale_(state.optimizer)
-    torch.nn.utils.clip_grad_norm_(weights, _MAX_GRADIENT_NORM, foreach=True)
-    state.scaler.step(state.optimizer)
-    state.scaler.update()
-
-    decay = min(params.average_decay, (1 + step) / (10 + step))  # forget the random start quickly
-    update = torch.optim.swa_utils.get_ema_multi_avg_fn(decay)
-    update([w for w in state.average.parameters() if w.requires_grad], [*weights], step)
-    return loss
-
-
-def _close_epoch(
-    state: TrainingState, loss: float, validation: Sequence[Example], answers: Answers
-) -> None:
+def _close_epoch(state: TrainingState, loss: float, validation: Examples, answers: Answers) -> None:
     if not math.isfinite(loss):
         raise UserError("training diverged: lower the reader's learning_rate")
-    progress, key = state.progress, state.reader.setup.answer_key
+    progress, accelerator = state.progress, state.accelerator
     for averaged, current in zip(state.average.buffers(), state.reader.buffers(), strict=True):
         averaged.copy_(current)  # running statistics are averages already
-    own = parallel.own_share(validation)
-    right = 0
+    own, right = validation[accelerator.process_index :: accelerator.num_processes], 0
     for example, reading in zip(own, predict(state.average, own), strict=True):
-        same = key_among(example.choice_texts, key)
-        right += same(next(iter(reading.answers), "")) == same(answers[example.question_id])
-    right = parallel.add_up(right)
-    accuracy = round(100 * right / len(validation), 2) if validation else None
-    if (accuracy or 0) >= progress.best_accuracy:  # so, without validation, the last epoch
-        progress.best_accuracy, state.best = accuracy or 0, weights_of(state.average)
-    epoch = len(progress.history) + 1
-    progress.history.append({"epoch": epoch, "loss": round(loss, 4), "validation_top1": accuracy})
+        key = key_among(example.choice_texts, state.reader.setup.answer_key)
+        right += key(next(iter(reading.answers), "")) == key(answers[example.question_id])
+    right = int(accelerator.reduce(torch.tensor(right, device=device()), "sum"))
+    accuracy = round(100 * right / max(len(validation), 1), 2)
+    if accuracy >= progress.best_accuracy:  # so, without validation, the last epoch
+        progress.best_accuracy, progress.best_weights = accuracy, weights_of(state.average)
+    scores = {"validation_top1": accuracy} if validation else {}
+    progress.history.append({"loss": round(loss, 4)} | scores)
     progress.epoch_loss = 0.0
-    if parallel.is_leader():
+    if accelerator.is_main_process:
         scored = f", validation top-1 {accuracy}%" if validation else ""
-        say(f"epoch {epoch}: loss {loss:.3f}{scored}")
+        say(f"epoch {len(progress.history)}: loss {loss:.3f}{scored}")

@@ -1,0 +1,47 @@
+"""Faults that would otherwise show only after hours of work."""
+
+from pathlib import Path
+
+from vqarc.config.params import Params
+from vqarc.datasets.folder import question_tables
+from vqarc.errors import UserError
+from vqarc.io.checkpoint import read_checkpoint
+from vqarc.io.image_names import SUFFIXES
+
+_FILES = {
+    "daquar": ["qa.894.raw.train.txt", "qa.894.raw.test.txt"],
+    "daquar-reduced": ["qa.37.raw.train.txt", "qa.37.raw.reduced.test.txt"],
+    "fvqa": ["Name_Lists", "new_dataset_release/all_qs_dict_release.json"],
+    "visual7w": ["dataset_v7w_telling.json"],
+    "visual-genome": ["question_answers.json"],
+    "cocoqa": ["train/questions.txt", "test/questions.txt"],
+}
+
+
+def check_data(params: Params, folder: Path, images: Path) -> None:
+    name = params.dataset.name
+    if name == "folder":
+        question_tables(folder)
+    if lacking := [file for file in _FILES.get(name, []) if not (folder / file).exists()]:
+        raise UserError(f"the {name} dataset needs {' and '.join(lacking)} in {folder}")
+    lookers = {
+        f"the source {params.describe.source}": bool(params.describe.models),
+        "focus by the captioner": params.focus.source == "captioner",
+        "features.model": bool(params.features.model),
+    }
+    looking = [looker for looker, looks in lookers.items() if looks and name in _FILES]
+    if looking and not any(file.suffix.lower() in SUFFIXES for file in images.rglob("*")):
+        raise UserError(f"{looking[0]} needs the pictures, and {images} has none")
+
+
+def check_pretrained(params: Params) -> None:
+    strict = {name: reader for name, reader in params.qanets.items() if reader.pretrained is True}
+    pretrained = params.pretrain.reader
+    if strict and params.pretrain.source == "file":
+        pretrained = read_checkpoint(Path(params.pretrain.file))[0]
+    for name, reader in strict.items():
+        if misfit := reader.misfit(pretrained):
+            raise UserError(
+                f"params.yaml: readers.{name} cannot start pretrained: {misfit}. Set pretrained to"
+                " false, or pretrain a reader like it on SQuAD."
+            )

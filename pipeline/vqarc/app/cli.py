@@ -1,0 +1,229 @@
+"""The `vqarc` command. Each subcommand imports its code late, so that --help is instant."""
+
+import json
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from vqarc.console import printable, reporting_errors, say
+from vqarc.errors import UserError, some_of
+
+if TYPE_CHECKING:
+    from vqarc.answering.answer import Answer
+
+app = typer.Typer(
+    help="Visual question answering as reading comprehension.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Run = Annotated[str | None, Option(help="A trained reader's name, or its model folder.")]
+Facts = Annotated[Path | None, Option(help="Your own facts: a table of triples, or a text file.")]
+Source = Annotated[str | None, Option(help="Caption source; by default the run's own, or dense.")]
+Profile = Annotated[str | None, Option(help="The dense source's profile: fast or best.")]
+Focus = Annotated[bool | None, Option(help="Also ask the captioner about each question.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Output = Annotated[Path, Option("--output", "-o", help="A .parquet, .jsonl or .csv file.")]
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(help="Where the project goes.")],
+    preset: Annotated[str | None, Option(help="A benchmark run, such as daquar-qanet.")] = None,
+    data: Annotated[Path | None, Option(help="The benchmark's folder, or your own.")] = None,
+    profile: Annotated[str, Option(help="fast, or best for every gain in accuracy.")] = "fast",
+    squad: Annotated[Path | None, Option(help="SQuAD's folder, to pretrain on it here.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", help="A param, as in select.max_words=250. Repeat it.")
+    ] = None,
+) -> None:
+    """Make a DVC project for the sample, a benchmark, or your own data."""
+    from vqarc.app import project
+
+    project.init(folder, preset, data, profile, squad, settings or ())
+    say(f"Next: cd {shlex.quote(str(folder))} && dvc repro")
+
+
+@app.command()
+def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> None:
+    """Give a project from an earlier release this release's stages and params."""
+    from vqarc.app.upgrade import upgrade
+
+    upgrade(folder)
+
+
+@app.command()
+def download(
+    name: Annotated[
+        str, Argument(help="daquar, daquar-reduced, fvqa, squad, visual7w, cocoqa, visual-genome.")
+    ],
+    output: Annotated[Path | None, Option("--output", "-o", help="By default, ./NAME.")] = None,
+) -> None:
+    """Fetch a benchmark from its official address. Its owners' terms apply."""
+    from vqarc.datasets.download import ADDRESSES, download
+
+    if name not in ADDRESSES:
+        raise UserError(f"there is no dataset {name}; choose from {', '.join(ADDRESSES)}")
+    download(ADDRESSES[name], output or Path(name))
+
+
+@app.command()
+def describe(
+    folder: Annotated[Path, Argument(help="A folder of pictures.")],
+    output: Output,
+    source: Annotated[str, Option(help="dense, objects, module:Class, a+b, ...")] = "dense",
+    profile: Annotated[str, Option(help="The dense source's profile: fast or best.")] = "fast",
+    file: Annotated[Path | None, Option(help="What a source such as densecap reads.")] = None,
+    captioner: Annotated[str | None, Option(help="A hub model or a model folder.")] = None,
+    precision: Annotated[str, Option(help="auto, float32 or bfloat16.")] = "auto",
+    ray: Annotated[str | None, Option(help="Run on Ray: local, or a cluster's address.")] = None,
+    workers: Annotated[int, Option(help="How many of Ray's workers.")] = 2,
+    allow_missing: Annotated[
+        bool, Option("--allow-missing", help="Succeed despite broken pictures.")
+    ] = False,
+) -> None:
+    """Write paragraphs for a folder of pictures."""
+    from vqarc.captioning.sources import describe_images
+    from vqarc.config.params import DescribeParams
+    from vqarc.config.section import validate
+    from vqarc.io.image_names import list_images
+    from vqarc.io.paragraphs import write_paragraphs
+    from vqarc.io.tables import check_writable
+
+    settings = {
+        "source": source,
+        "profile": profile,
+        "captioner": captioner,
+        "precision": precision,
+        "ray": ray,
+        "workers": workers,
+    }
+    params = validate(DescribeParams, settings | ({"file": str(file)} if file else {}), "describe")
+    check_writable(output, file)
+    if not (images := list_images(folder)):
+        raise UserError(f"{folder} is not a folder with pictures")
+    described = describe_images(images, params)
+    if described.paragraphs:
+        write_paragraphs(output, described.paragraphs, described.made_by)
+        say(f"Wrote {output}: {len(described.paragraphs):,} of {len(images):,} described")
+    described.report_failures(allow_missing, "--allow-missing")
+
+
+@app.command()
+def export(
+    file: Annotated[Path, Argument(help="A paragraphs or focus file in Parquet.")], output: Output
+) -> None:
+    """Write a paragraphs or focus file in another format."""
+    from vqarc.io import schemas
+    from vqarc.io.tables import write_table
+
+    write_table(output, schemas.read(file), schemas.made_by(file))
+
+
+@app.command()
+def ask(
+    image: Annotated[Path, Argument(help="A picture; with --questions, a folder of them.")],
+    question: Annotated[str | None, Argument(help="The question, in quotes.")] = None,
+    choice: Annotated[list[str] | None, Option(help="An allowed answer. Repeat it.")] = None,
+    kb: Facts = None,
+    run: Run = None,
+    source: Source = None,
+    profile: Profile = None,
+    focus: Focus = None,
+    questions: Annotated[Path | None, Option(help="A table with image and question.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A table for its answers.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Answer a question about a picture, and show the evidence."""
+    single = question is not None and not (questions or output or image.is_dir())
+    if not single and (question is not None or choice or not questions):
+        raise UserError('give IMAGE "QUESTION" [--choice A], or FOLDER --questions FILE [-o FILE]')
+    from vqarc.answering.answerer import Answerer
+    from vqarc.app import batch
+    from vqarc.io.tables import check_writable
+
+    if questions is None:
+        answerer = Answerer(run, kb, source, profile, focus)
+        answer = answerer.ask(image, question or "", choice or [])
+        text = printable(_as_text(answer, answerer.reads_text))
+        print(json.dumps(answer.to_dict()) if as_json else text)
+        return
+    if output:
+        check_writable(output, questions, kb)
+    with TemporaryDirectory() as scratch:
+        jobs = batch.read_jobs(questions, image, Path(scratch))
+        records = batch.answer_all(Answerer(run, kb, source, profile, focus), jobs)
+    if output:
+        batch.write_answers(output, records)
+        say(f"Wrote {output}")
+    else:
+        print("\n".join(json.dumps(record, default=str) for record in records))
+    if errors := dict.fromkeys(record["error"] for record in records if record["error"]):
+        raise UserError(f"some questions have no answer: {some_of(errors)}")
+
+
+def _as_text(answer: Answer, reads_text: bool) -> str:
+    lines = [f"{answer.answer} ({answer.confidence:.0%})"] if answer.answer else []
+    for sentence in answer.evidence:
+        box = f"box {' '.join(f'{side:.0f}' for side in sentence.box)}" if sentence.box else None
+        origin = f"fact {sentence.fact_id}" if sentence.fact_id else box or sentence.kind
+        lines.append(f"  because: {sentence.text} [{origin}]")
+    if not answer.evidence and reads_text:
+        lines.append("Nothing in the picture's paragraph or the facts supports an answer.")
+    if others := [f"{other.answer} ({other.confidence:.0%})" for other in answer.alternatives]:
+        lines.append(f"  {'or' if answer.answer else 'guesses'}: {', '.join(others)}")
+    return "\n".join(lines)
+
+
+@app.command()
+def serve(
+    kb: Facts = None,
+    run: Run = None,
+    source: Source = None,
+    profile: Profile = None,
+    focus: Focus = None,
+    port: Annotated[int, Option(min=1, max=65535)] = 7860,
+) -> None:
+    """Serve a page, on this machine only, for asking about pictures."""
+    if not find_spec("gradio"):
+        raise UserError("this needs the serve extra: pip install '.[serve]' in the vqarc checkout")
+    from vqarc.answering.answerer import Answerer
+    from vqarc.app import page
+
+    page.serve(Answerer(run, kb, source, profile, focus), port)
+
+
+@app.command()
+def compare(
+    sources: Annotated[list[str], Argument(help="Such as: objects dense dense,profile=best")],
+    reader: Annotated[str | None, Option(help="By default, the first in params.yaml.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put caption sources side by side on this project's dataset."""
+    from rich.console import Console
+    from rich.table import Table
+
+    from vqarc.app.compare import compare
+
+    rows = compare(sources, reader)
+    if as_json:
+        print(json.dumps(rows, indent=2))
+        return
+    table = Table(show_header=False, box=None)
+    for name in rows[0]:
+        cells = ("" if row[name] is None else printable(str(row[name])) for row in rows)
+        table.add_row(name.replace("_", " "), *cells)
+    Console(markup=False).print(table)
+
+
+def main() -> None:
+    with reporting_errors():
+        app()

@@ -1,0 +1,1 @@
+"""Caption sources: pictures in, sentences out."""

@@ -1,0 +1,123 @@
+"""Focus: a few more sentences about what one question asks, from the stored vision features."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import batched, zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vqarc.captioning.imported import file_provenance, match_described, refuse_changed
+from vqarc.config.params import FocusParams
+from vqarc.console import say, track
+from vqarc.errors import UserError, some_of
+from vqarc.io.files import hash_file
+from vqarc.io.focus import Focus, Focuses, question_key, read_focus
+from vqarc.io.images import BrokenImageError, Picture, blaming
+from vqarc.io.ingested import ImageFiles
+from vqarc.records.sentence import Sentence
+from vqarc.text.answers import normalise
+
+if TYPE_CHECKING:
+    from vqarc.captioning.captioner import Captioner, Reply
+
+_QUESTIONS_AT_ONCE = 32  # attention over one tree grows with the square of its size
+_HEDGES = {"surely": 0.7, "probably": 0.35, "perhaps": 0.12, "just possibly": 0.0}
+_MOST_SENTENCES = 4
+
+type Asked = Mapping[str, Sequence[str]]  # each image's questions
+
+
+def focus_on(
+    captioner: Captioner, asked: Sequence[tuple[Picture, Sequence[str]]]
+) -> list[dict[str, Focus]]:
+    """For each picture, by question."""
+    from vqarc.captioning.captioner import Prompt
+
+    def prompt(question: str) -> Prompt:
+        return Prompt(f"{_tidy(question)} Answer in one word.", "", 5, r"[.,\n]", 6, 0.03)
+
+    found: list[dict[str, Focus]] = [{} for _ in asked]
+    rounds = [batched(sorted(set(own)), _QUESTIONS_AT_ONCE, strict=False) for _, own in asked]
+    for turn in zip_longest(*rounds, fillvalue=()):
+        requests = [(p, list(map(prompt, own))) for (p, _), own in zip(asked, turn, strict=True)]
+        for row, answered in enumerate(captioner.reply_many(requests)):
+            for question, replies in zip(turn[row], answered, strict=True):
+                direct = replies[0].text if replies else ""
+                found[row][question] = Focus(_tell(replies), direct, asked[row][0].sha256)
+    return found
+
+
+def _tidy(question: str) -> str:
+    question = re.sub(r"[\s?]+$", "", question.strip())
+    return question[:1].upper() + question[1:] + ("" if question.endswith(".") else "?")
+
+
+def _tell(replies: list[Reply]) -> list[Sentence]:
+    """A reader sees words only, so the wording carries the captioner's confidence."""
+    spelling: dict[str, str] = {}
+    chances: dict[str, float] = defaultdict(float)
+    for reply in replies:
+        if reply.finished and any(character.isalnum() for character in reply.text):
+            answer = reply.text.lower()
+            chances[spelling.setdefault(normalise(answer), answer)] += reply.probability
+    sentences = []
+    for answer in sorted(chances, key=lambda text: -chances[text])[:_MOST_SENTENCES]:
+        hedge = next(word for word, least in _HEDGES.items() if chances[answer] >= least)
+        sentences.append(Sentence(f"It is {hedge} {answer}.", "focus", round(chances[answer], 4)))
+    return sentences
+
+
+def gather_focus(
+    asked: Asked,
+    images: ImageFiles,
+    params: FocusParams,
+    allow_missing: bool = False,
+    allow_changed: bool = False,
+) -> tuple[Focuses, dict[str, Any]]:
+    """Focus sentences for every question, and what made them."""
+    if params.source == "file":
+        path = Path(params.file)
+        return _import(path, asked, images, allow_changed), file_provenance(path, "focus")
+    if params.source == "none":
+        return {}, {}
+
+    from vqarc.captioning.captioner import Captioner
+    from vqarc.hardware.devices import pictures_at_once
+
+    captioner = Captioner(params.captioner, params.precision)
+    focuses: Focuses = {}
+    if not all(images[image] for image in asked):
+        raise UserError("focus by the captioner needs the pictures: set dataset.images")
+    groups = list(batched(asked, pictures_at_once(), strict=False))
+    for group in track(groups, "Focusing"):
+        requests = [(Picture(Path(images[image] or "")), asked[image]) for image in group]
+        if len(group) > 1:  # this fills the store; a broken picture is found below
+            with suppress(Exception):
+                focus_on(captioner, requests)
+        for image, request in zip(group, requests, strict=True):
+            try:
+                with blaming(request[0].path):
+                    (found,) = focus_on(captioner, [request])
+            except BrokenImageError as error:
+                if not allow_missing:
+                    raise
+                say(str(error))
+                found = {question: Focus([]) for question in asked[image]}
+            focuses |= {(image, question): focus for question, focus in found.items()}
+    return focuses, {"captioner": captioner.provenance}
+
+
+def _import(path: Path, asked: Asked, images: ImageFiles, allow_changed: bool) -> Focuses:
+    written = read_focus(path)
+    names = match_described(asked, {image for image, _ in written})
+    keys = {(i, q): (names.get(i, ""), question_key(q)) for i in asked for q in asked[i]}
+    if lacking := [f"{i}: {q!r}" for (i, q), key in keys.items() if key not in written]:
+        raise UserError(f"{path} has no focus for {some_of(lacking, 3)}")
+    focuses = {wanted: written[key] for wanted, key in keys.items()}
+    if not allow_changed:
+        here = {image: hash_file(file) for image in asked if (file := images[image])}
+        theirs = {(image, focus.sha256) for (image, _), focus in focuses.items() if focus.sha256}
+        refuse_changed({image for image, sha in theirs if here.get(image, sha) != sha}, path)
+    return focuses

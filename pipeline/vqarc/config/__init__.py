@@ -1,0 +1,1 @@
+"""Params, presets, and the names that params may use."""

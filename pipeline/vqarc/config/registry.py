@@ -1,0 +1,30 @@
+"""The built-in dataset loaders, caption sources and readers. Each is imported only when used."""
+
+LOADERS = {
+    "sample": "vqarc.datasets.folder:load",
+    "folder": "vqarc.datasets.folder:load",
+    "daquar": "vqarc.datasets.daquar:load_all",
+    "daquar-reduced": "vqarc.datasets.daquar:load_reduced",
+    "fvqa": "vqarc.datasets.fvqa:load",
+    "visual7w": "vqarc.datasets.visual7w:load",
+    "visual-genome": "vqarc.datasets.visual_genome:load",
+    "cocoqa": "vqarc.datasets.cocoqa:load",
+}
+FOLD_COUNTS = {"fvqa": 5}  # every other dataset has one
+SOURCES = {
+    "dense": "vqarc.captioning.dense:Dense",
+    "objects": "vqarc.captioning.objects:Objects",
+    "florence": "vqarc.captioning.florence:Florence",
+    "file": "vqarc.captioning.imported:ParagraphsFile",
+    "visual-genome": "vqarc.captioning.imported:VisualGenomeRegions",
+    "coco": "vqarc.captioning.imported:CocoCaptions",
+    "densecap": "vqarc.captioning.imported:DenseCapResults",
+    "none": "vqarc.captioning.sources:Nothing",
+}
+FILE_SOURCES = {name for name, target in SOURCES.items() if ".imported:" in target}
+HEADS = {
+    "span": "vqarc.readers.span:SpanReader",
+    "open-ended": "vqarc.readers.open_ended:OpenEndedReader",
+    "multiple-choice": "vqarc.readers.multiple_choice:MultipleChoiceReader",
+    "cnn": "vqarc.readers.cnn:CnnReader",
+}

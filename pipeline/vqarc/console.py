@@ -1,0 +1,48 @@
+"""Messages and progress bars. They go to stderr, so stdout holds results only."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from rich import progress
+from rich.console import Console
+
+from vqarc.errors import UserError
+
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    """The text without control characters, which a terminal would take as commands."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def say(message: str) -> None:
+    _console.print(printable(message))
+
+
+def track[Item](
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterable[Item]:
+    return progress.track(
+        items, description, total, console=_console, transient=True, disable=not sys.stderr.isatty()
+    )
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """End the program with a plain message on errors that are not bugs."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        if isinstance(error, OSError) and error.filename:
+            say(f"error: {error.filename}: {error.strerror}")
+        else:
+            say(f"error: {error}")
+        sys.exit(1)
+    except (MemoryError, RuntimeError) as error:
+        if not type(error).__name__.endswith("MemoryError"):  # torch's too, without importing it
+            raise
+        say("error: out of memory. Finished work is kept: free some memory and run this again.")
+        sys.exit(1)

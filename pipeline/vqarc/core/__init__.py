@@ -1,1 +1,0 @@
-"""What every stage builds on: params, tables, pictures, models and the store."""

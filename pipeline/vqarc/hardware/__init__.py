@@ -1,0 +1,1 @@
+"""Devices, and the layers that are fastest on each."""

@@ -1,0 +1,1 @@
+"""Tables, pictures, the store and the model hub."""

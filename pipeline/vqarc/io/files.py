@@ -1,0 +1,85 @@
+"""Reading text and JSON, whole-or-nothing writes, and content hashes."""
+
+import codecs
+import hashlib
+import io
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from vqarc.errors import UserError
+
+
+def read_text(path: Path) -> str:
+    """Text as editors and Excel save it: UTF-8, UTF-16 or Windows-1252, with any line endings."""
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    return io.StringIO(text, newline=None).read()
+
+
+def read_lines(path: Path) -> list[str]:
+    return [line.strip() for line in read_text(path).split("\n") if line.strip()]
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path}: not JSON: {error}") from None
+
+
+def read_json_items(path: Path) -> Iterator[Any]:
+    """The items of a JSON list one by one, for files too large to hold."""
+    import ijson
+
+    with codecs.EncodedFile(path.open("rb"), "utf-8", "utf-8-sig") as file:
+        try:
+            yield from ijson.items(file, "item", use_float=True)
+        except (ijson.JSONError, UnicodeDecodeError) as error:
+            raise UserError(f"{path}: not JSON: {str(error).splitlines()[0]}") from None
+
+
+@contextmanager
+def naming_damage(path: Path) -> Iterator[None]:
+    """Around the loading of files that vqarc wrote, whose parsers raise errors of every type."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        raise UserError(f"{path} is damaged, or is not whole: {error!r:.200}") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes `path`'s place only once it is fully written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def hash_value(value: object) -> str:
+    """The hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,1 +1,0 @@
-"""Fact retrieval by top-3 QQ-mapping."""

@@ -1,2 +1,0 @@
-# Another name for daquar-qanet, to set beside daquar-dense.
-base: [daquar-qanet]

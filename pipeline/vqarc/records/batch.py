@@ -1,0 +1,93 @@
+"""What a model takes. Padding is zero, and position 0 of a context is the null word."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from torch import Tensor
+
+# What a model is told about each word, beside the word itself.
+FLAGS = ("opens a sentence", "in the other text", "in the picture", "is a fact", "is focus")
+MATCH_FEATURES = (
+    "is capitalised",
+    "is in the question, as spelt",
+    "share of the question in its sentence",
+    "its sentence has the largest share",
+    "words of the question nearby",
+    "its sentence's score",
+    "the score's logarithm",
+)
+QUESTION_PART, CONTEXT_PART = 1, 2  # of a transformer's sequence; each choice has a higher number
+NO_CLASS = -100
+
+
+@dataclass
+class Tensors:
+    def map(self, change: Callable[[Tensor], Tensor]) -> Self:
+        """A copy with every tensor changed, however deep it lies."""
+        changed = {
+            name: value.map(change) if isinstance(value, Tensors) else change(value)
+            for name, value in vars(self).items()
+            if value is not None
+        }
+        return replace(self, **changed)
+
+
+@dataclass
+class Words(Tensors):
+    """The batch's different words. Each is embedded once, however often it occurs."""
+
+    vector_ids: Tensor  # every word's pieces, end to end
+    vector_offsets: Tensor  # (words,)
+    characters: Tensor  # (words, characters)
+
+
+@dataclass
+class Pieces(Tensors):
+    """For a transformer, each example as one sequence. All are (batch, pieces)."""
+
+    ids: Tensor
+    positions: Tensor
+    parts: Tensor
+    segments: Tensor  # of a part that is longer than the model's positions
+
+
+@dataclass
+class Text(Tensors):
+    words: Tensor  # (batch, length), rows of the embedded vocabulary
+    flags: Tensor  # (batch, length, FLAGS)
+    mask: Tensor  # (batch, length), True for real words
+
+
+@dataclass
+class Batch(Tensors):
+    vocabulary: Words | Pieces
+    context: Text
+    question: Text
+    match_features: Tensor | None  # (batch, length, MATCH_FEATURES)
+    choices: Text | None  # example after example
+
+
+@dataclass
+class SpanBatch(Batch):
+    answer_ends: Tensor  # (batch, length): where the answer ends if it starts here, or else -1
+
+
+@dataclass
+class OpenEndedBatch(Batch):
+    mentions: Tensor  # (mentions, 3): the row, position and class of each answer in a context
+    classes: Tensor  # (batch,), of the right answers
+
+
+@dataclass
+class ChoiceBatch(Batch):
+    owners: Tensor  # (choices,), each one's row
+    in_choice: Tensor  # (choices, length): whether the choice has this word of the context
+    is_right: Tensor  # (choices,)
+
+
+@dataclass
+class CnnBatch(Tensors):
+    question: Tensor  # (batch, length), word numbers
+    image: Tensor  # (batch, features), or (batch, 3, height, width) to tune the image model
+    classes: Tensor  # (batch,)

@@ -1,0 +1,22 @@
+"""Training curves, written by DVCLive as the epochs end."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dvclive import Live
+
+
+@contextmanager
+def live_curves(folder: Path) -> Iterator[Callable[[dict[str, float]], None]]:
+    """dvc.yaml lists the folder itself, and `dvc exp` saves the experiment."""
+    with Live(str(folder), save_dvc_exp=False, dvcyaml=None) as live:
+        (folder / "plots").mkdir(exist_ok=True)  # a reader may train for no epoch
+        live.step = 1
+
+        def log(metrics: dict[str, float]) -> None:
+            for name, value in metrics.items():
+                live.log_metric(name, value)
+            live.next_step()
+
+        yield log
