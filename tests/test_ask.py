@@ -1,12 +1,16 @@
 import json
 import shutil
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 import vqarc
-from helpers import PHOTOS, ROOT, paint, run
+from helpers import PHOTOS, ROOT, paint, run, run_stages
+from vqarc.app import project
 from vqarc.app.batch import answer_all, read_jobs
+from vqarc.config.params import load_params
+from vqarc.evaluation.outcomes import load_outcomes
 from vqarc.io import hub
 from vqarc.io.paragraphs import Paragraph, read_paragraphs
 from vqarc.io.tables import read_table
@@ -162,3 +166,18 @@ def test_files_of_format_1_still_open(finished_project, tmp_path, monkeypatch):
     assert answerer.ask(tmp_path / "new.png", "What color is it?").answer == "blue"
     answer = answerer.ask(tmp_path / "new.png", "What is it used for?")
     assert (answer.answer, answer.evidence[0].fact_id) == ("locking", "3")
+
+
+def test_ask_gives_the_context_and_answer_of_predict_for_every_test_question_of_the_sample(
+    tmp_path, monkeypatch
+):
+    project.init(
+        tmp_path, None, None, settings=["readers.open-ended=null", "readers.span.epochs=1"]
+    )
+    monkeypatch.chdir(tmp_path)
+    assert "predict" in run_stages(load_params())
+    outcomes, answerer = load_outcomes("span", [0]), vqarc.Answerer(run="span")
+    asked = [replace(o.asked, image=str(PHOTOS / o.asked.image)) for o in outcomes]
+    assert len(asked) > 40
+    for outcome, (context, reading) in zip(outcomes, answerer.read(asked), strict=True):
+        assert (context, [*reading.answers][:1]) == (outcome.context, outcome.answers[:1])

@@ -21,6 +21,7 @@ from vqarc.context.builder import ContextBuilder
 from vqarc.errors import UserError
 from vqarc.io.facts import read_facts
 from vqarc.io.images import Picture
+from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
 from vqarc.text.questions import language_fault, question_fault
@@ -80,24 +81,27 @@ class Answerer:
     def ask_many(self, queries: Iterable[Query]) -> list[Answer]:
         """Answers in the order asked. Each picture is described once, and reading is batched."""
         questions = [_checked(number, query) for number, query in enumerate(queries)]
+        for image in {asked.image for asked in questions}:
+            _ = Picture(Path(image)).size  # a wrong name should not surface after an hour
+        return list(map(self.conclude, questions, self.read(questions), strict=True))
+
+    def read(self, questions: Sequence[Asked]) -> list[tuple[list[Sentence], Reading]]:
+        """Each question's context, and what the reader makes of it. `image` is a path."""
         by_image = defaultdict(list)
         for asked in questions:
             by_image[asked.image].append(asked)
-        for image in by_image:
-            _ = Picture(Path(image)).size  # a wrong name should not surface after an hour
-
         contexts: dict[str, list[Sentence]] = {}
         for image in track(by_image, "Describing") if len(by_image) > 1 else by_image:
             built = self._builder.build(Picture(Path(image)), by_image[image])
             contexts.update(zip((q.question_id for q in by_image[image]), built, strict=True))
         cases = [(asked, contexts[asked.question_id]) for asked in questions]
         readings = self._reader.read(cases) if cases else []
+        return [(context, reading) for (_, context), reading in zip(cases, readings, strict=True)]
+
+    def conclude(self, asked: Asked, read: tuple[list[Sentence], Reading]) -> Answer:
         if not self.reads_text:
-            return list(map(without_evidence, readings))
-        return [
-            conclude(asked.question, asked.choices, context, reading)
-            for (asked, context), reading in zip(cases, readings, strict=True)
-        ]
+            return without_evidence(read[1])
+        return conclude(asked.question, asked.choices, *read)
 
     @cached_property
     def _reader(self) -> TrainedReader | Seq2SeqReader:

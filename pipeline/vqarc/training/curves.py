@@ -1,7 +1,7 @@
 """Training curves, written by DVCLive as the epochs end."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from dvclive import Live
@@ -10,7 +10,10 @@ from dvclive import Live
 @contextmanager
 def live_curves(folder: Path) -> Iterator[Callable[[dict[str, float]], None]]:
     """dvc.yaml lists the folder itself, and `dvc exp` saves the experiment."""
-    with Live(str(folder), save_dvc_exp=False, dvcyaml=None) as live:
+    folder = folder.resolve()
+    with chdir(folder.anchor):  # within a repository that has no commit yet, DVCLive fails
+        live = Live(str(folder), save_dvc_exp=False, dvcyaml=None)
+    with live:
         (folder / "plots").mkdir(exist_ok=True)  # a reader may train for no epoch
         live.step = 1
 
