@@ -59,6 +59,7 @@ stages:
       - pipeline/vqarc/captioning/captioner.py
       - pipeline/vqarc/captioning/focus.py
       - pipeline/vqarc/captioning/imported.py
+      - pipeline/vqarc/captioning/smolvlm.py
       - pipeline/vqarc/captioning/token_tree.py
       - pipeline/vqarc/config
       - pipeline/vqarc/hardware
@@ -121,7 +122,15 @@ stages:
       - pipeline/vqarc/hardware
       - pipeline/vqarc/io
       - pipeline/vqarc/models
-      - pipeline/vqarc/readers
+      - pipeline/vqarc/readers/base.py
+      - pipeline/vqarc/readers/batching.py
+      - pipeline/vqarc/readers/ensemble.py
+      - pipeline/vqarc/readers/language_model.py
+      - pipeline/vqarc/readers/predict.py
+      - pipeline/vqarc/readers/reader.py
+      - pipeline/vqarc/readers/seq2seq.py
+      - pipeline/vqarc/readers/span.py
+      - pipeline/vqarc/readers/windows.py
       - pipeline/vqarc/records
       - pipeline/vqarc/text
       - pipeline/vqarc/training
@@ -166,6 +175,7 @@ stages:
         - pipeline/vqarc/captioning/cluster.py
         - pipeline/vqarc/captioning/focus.py
         - pipeline/vqarc/captioning/imported.py
+        - pipeline/vqarc/captioning/smolvlm.py
         - pipeline/vqarc/captioning/sources.py
         - pipeline/vqarc/captioning/token_tree.py
         - pipeline/vqarc/config
@@ -198,6 +208,7 @@ stages:
         - pipeline/vqarc/captioning/cluster.py
         - pipeline/vqarc/captioning/focus.py
         - pipeline/vqarc/captioning/imported.py
+        - pipeline/vqarc/captioning/smolvlm.py
         - pipeline/vqarc/captioning/sources.py
         - pipeline/vqarc/captioning/token_tree.py
         - pipeline/vqarc/config
@@ -295,6 +306,7 @@ stages:
       - data/pretrained
     params:
       - readers.${item.reader}
+      - seeds
     outs:
       - models/${item.reader}/fold${item.fold}
       - data/speed/${item.reader}/fold${item.fold}-train.json
@@ -320,7 +332,6 @@ stages:
       - pipeline/vqarc/records
       - pipeline/vqarc/text
       - pipeline/vqarc/training/model_folder.py
-      - pipeline/vqarc/training/state.py
       - plugins
       - data/fingerprints/train.json
       - data/features/features.parquet
@@ -330,6 +341,7 @@ stages:
       - models/${item.reader}/fold${item.fold}
     params:
       - readers.${item.reader}
+      - seeds
     outs:
       - data/predictions/${item.reader}/fold${item.fold}.parquet
       - data/speed/${item.reader}/fold${item.fold}-predict.json
@@ -341,10 +353,7 @@ stages:
       deps:
         - stages/evaluate.py
         - pipeline/vqarc/config
-        - pipeline/vqarc/evaluation/metrics.py
-        - pipeline/vqarc/evaluation/outcomes.py
-        - pipeline/vqarc/evaluation/statistics.py
-        - pipeline/vqarc/evaluation/wups.py
+        - pipeline/vqarc/evaluation
         - pipeline/vqarc/io
         - pipeline/vqarc/records
         - pipeline/vqarc/text
@@ -352,6 +361,7 @@ stages:
         - data/ingest/splits.parquet
         - data/ingest/labels.parquet
         - data/ingest/test_labels.parquet
+        - data/describe/paragraphs.parquet
         - data/focus/focus.parquet
         - data/candidates
         - data/contexts
@@ -359,10 +369,13 @@ stages:
         - data/predictions/${key}
       params:
         - folds
+        - seeds
         - evaluate
       outs:
         - results/${key}/metrics.json
         - results/${key}/predictions.csv
+        - results/${key}/errors.parquet
+        - results/${key}/submission
       metrics:
         - results/${key}/summary.json
 

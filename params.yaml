@@ -14,6 +14,9 @@ dataset:
 folds:
 - 0
 
+seeds:
+- 0
+
 describe:
   source: dense
   profile: fast
@@ -21,6 +24,7 @@ describe:
   captions_only: false
   detector: facebook/detr-resnet-50
   captioner: null
+  captioner_url: null
   precision: auto
   allow_missing: false
   allow_changed: false
@@ -31,6 +35,7 @@ focus:
   source: none
   file: data/none
   captioner: HuggingFaceTB/SmolVLM-500M-Instruct
+  captioner_url: null
   precision: auto
 
 features:

@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from vqarc.answering.seq2seq import Case, Seq2SeqReader
 from vqarc.hardware import devices
 from vqarc.io import hub, layout
 from vqarc.io.contexts import StoredContexts
 from vqarc.io.ingested import load_labels, load_questions
 from vqarc.io.runner import Runner
+from vqarc.readers.language_model import Case, LanguageModelReader
 from vqarc.text.answers import answer_key
 
 QUESTIONS = 200
@@ -23,7 +23,7 @@ type Answering = Callable[[Sequence[Case]], list[str]]
 
 
 def generative(name: str) -> Answering:
-    reader = Seq2SeqReader(name)
+    reader = LanguageModelReader(name)
     return lambda cases: [next(iter(reading.answers), "") for reading in reader.read(cases)]
 
 

@@ -9,11 +9,12 @@ import sys
 from collections.abc import Sequence
 from statistics import fmean
 
-from vqarc.answering.seq2seq import Case, Seq2SeqReader
 from vqarc.answering.trained import TrainedReader
+from vqarc.config.readers import LlmParams
 from vqarc.io import layout
 from vqarc.io.contexts import StoredContexts
 from vqarc.io.ingested import load_questions
+from vqarc.readers.language_model import Case, LanguageModelReader
 from vqarc.readers.reader import Reading
 from vqarc.text.answers import answer_key
 
@@ -29,7 +30,7 @@ def without(case: Case, removed: Sequence[int]) -> Case:
 
 
 def main(run: str | None = None) -> None:
-    reader = TrainedReader(run) if run else Seq2SeqReader()
+    reader = TrainedReader(run) if run else LanguageModelReader(LlmParams().model)
     chance, contexts = random.Random(0), StoredContexts(layout.contexts(0))
     cases = [(q, contexts[q.question_id]) for q in load_questions(0) if q.split == "test"]
     cases = [case for case in cases if len(case[1]) > REMOVED]

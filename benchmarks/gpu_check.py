@@ -49,7 +49,9 @@ def check(head: str, scratch: Path) -> bool:
     ]
     params = reader_params({"head": head, "size": "paper", "clues": True})
     reader = new_reader(Setup(params, vectors.table, sorted(set(answers)), answer_key)).eval()
-    batch = reader.collate(Contexts(load_examples(tokenize(contexts, vectors))), answers)
+    batch = reader.collate(
+        Contexts(load_examples(tokenize(contexts, vectors))), [{a: 1} for a in answers]
+    )
     expected = results(reader.model, batch)
     model = copy.deepcopy(reader.model).to(devices.device())
     batch = batch.map(lambda tensor: tensor.to(devices.device()))

@@ -2,31 +2,21 @@
 
 from vqarc.config import stage
 from vqarc.config.params import Params
-from vqarc.console import say
-from vqarc.evaluation.metrics import score, write_predictions
+from vqarc.evaluation.metrics import headline, score, spread
 from vqarc.evaluation.outcomes import load_outcomes
+from vqarc.evaluation.results import write_results
 from vqarc.io import layout, schemas
-from vqarc.io.files import write_json
 
 
 def main(params: Params, reader: str) -> None:
-    outcomes = load_outcomes(reader, params.folds)
-    details = score(outcomes, params.evaluate)
-    dataset = schemas.made_by(layout.TEST_LABELS)
-    details["dataset"] = dataset
-    headline = {name: details[name] for name in ("top1", "top3")}
-    headline |= {f"question_only_{name}": details["question_only"][name] for name in headline}
-
-    folder = layout.results(reader)
-    write_json(folder / "summary.json", headline)
-    write_json(folder / "metrics.json", details)
-    write_predictions(folder / "predictions.csv", outcomes, with_fold=dataset["folds"] > 1)
-    say(
-        "{reader}: top-1 {top1}%, top-3 {top3}%; question only {question_only_top1}%,"
-        " {question_only_top3}%".format(reader=reader, **headline)
-    )
-    if "caution" in details:
-        say(details["caution"])
+    each_seed = (load_outcomes(reader, params.folds, repeat=n) for n in range(len(params.seeds)))
+    runs = list(filter(None, each_seed))  # a reader that learns nothing runs once
+    metrics = score(runs[0], params.evaluate) | {"dataset": schemas.made_by(layout.TEST_LABELS)}
+    if validated := load_outcomes(reader, params.folds, split="validation"):
+        metrics["validation"] = {"questions": len(validated)} | headline(validated)
+    if len(runs) > 1:
+        metrics["seeds"] = spread(runs)
+    write_results(layout.results(reader), reader, runs[0], metrics)
 
 
 if __name__ == "__main__":

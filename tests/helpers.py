@@ -22,7 +22,7 @@ from vqarc.context.examples import load_examples
 from vqarc.context.tokenize import tokenize
 from vqarc.context.vectors import WordVectors, write_vectors
 from vqarc.readers.reader import Setup
-from vqarc.records.question import Asked
+from vqarc.records.question import Asked, Label
 from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key
 from vqarc.training.model_folder import new_reader
@@ -188,3 +188,7 @@ def examples_of(cases, vectors):
 
 def tiny_reader(vectors, **params):
     return new_reader(Setup(reader_params(params), vectors.table, list(COLORS), answer_key))
+
+
+def labelled(answers):
+    return {name: Label(answer) for name, answer in answers.items()}

@@ -1,5 +1,6 @@
 """The caption sources that look at pixels, with their real weights."""
 
+import json
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,13 +10,14 @@ import torch
 from PIL import Image
 
 from helpers import PHOTOS, run
-from vqarc.captioning.captioner import Captioner, Prompt
+from vqarc.captioning.captioner import ChatCaptioner, Prompt, load_captioner
 from vqarc.captioning.dense import Dense
 from vqarc.captioning.dense_sentences import MAX_WORDS
 from vqarc.captioning.detector import Detector
 from vqarc.captioning.focus import focus_on
 from vqarc.captioning.objects import Objects, main_color
 from vqarc.captioning.phrases import there_is, thing_name, whole_sentence
+from vqarc.captioning.smolvlm import SmolVLM
 from vqarc.config.params import SMALL_CAPTIONER, DescribeParams
 from vqarc.io import hub, schemas, store
 from vqarc.io.images import Picture
@@ -35,7 +37,9 @@ def test_the_token_tree_says_what_stock_generation_says(tmp_path):
     square.save(tmp_path / "square.png")
     questions = ["What is in the cup?", "What is in the picture? Name three things."]
     prompts = [Prompt(question, max_tokens=6, stop="$^") for question in questions]
-    ours = Captioner(SMALL_CAPTIONER, "float32").reply(Picture(tmp_path / "square.png"), prompts)
+    ours = SmolVLM(SMALL_CAPTIONER, "float32").reply_many(
+        [(Picture(tmp_path / "square.png"), prompts)]
+    )[0]
 
     weights = hub.find(SMALL_CAPTIONER)
     processor = AutoProcessor.from_pretrained(weights.folder, do_image_splitting=False)
@@ -53,7 +57,7 @@ def test_the_token_tree_says_what_stock_generation_says(tmp_path):
 
 
 def test_pictures_that_run_together_as_on_a_gpu_get_the_same_replies(tmp_path, monkeypatch):
-    captioner, prompts = Captioner(SMALL_CAPTIONER, "float32"), [Prompt("What is this?", "", 4)]
+    captioner, prompts = SmolVLM(SMALL_CAPTIONER, "float32"), [Prompt("What is this?", "", 4)]
     more = [*prompts, Prompt("Say what color the largest thing is.", "", 2, branches=3)]
     requests = [(Picture(PHOTOS / "cat.jpg"), prompts), (Picture(PHOTOS / "coffee.jpg"), more)]
     with store.elsewhere(tmp_path / "together"):
@@ -99,7 +103,7 @@ def test_a_described_picture_needs_no_model_even_under_another_name(dense, tmp_p
 def test_focus_answers_from_the_stored_features(dense):
     picture = Picture(PHOTOS / "cat.jpg")
     dense.describe(picture)
-    captioner = Captioner(SMALL_CAPTIONER, "auto")
+    captioner = SmolVLM(SMALL_CAPTIONER, "auto")
     captioner._model.model.vision_model = None
     (focus,) = focus_on(captioner, [(picture, ["what animal is this ?"])])[0].values()
     assert focus.direct_answer.lower() == "cat"
@@ -151,10 +155,10 @@ def test_wording():
 @pytest.mark.parametrize(
     "setting",
     [
-        "captioning.captioner._BEFORE_PICTURE",
-        "captioning.captioner._AFTER_PICTURE",
-        "captioning.captioner._RESAMPLING",
-        "captioning.captioner._MEAN",
+        "captioning.smolvlm._BEFORE_PICTURE",
+        "captioning.smolvlm._AFTER_PICTURE",
+        "captioning.smolvlm._RESAMPLING",
+        "captioning.smolvlm._MEAN",
         "captioning.detector._MEAN",
         "captioning.detector._SHORT_SIDE",
         "io.images._DECODER_VERSION",
@@ -162,12 +166,12 @@ def test_wording():
 )
 def test_a_change_of_template_or_preprocessing_is_not_served_from_the_store(setting, monkeypatch):
     calls = []
-    monkeypatch.setattr(Captioner, "_generate", lambda _, asked: calls.append(1) or [b"[[]]"])
+    monkeypatch.setattr(SmolVLM, "_generate", lambda _, asked: calls.append(1) or [b"[[]]"])
     monkeypatch.setattr(Detector, "_run", lambda *_: calls.append(1) or [b"[]"])
     params, picture = DescribeParams(), Picture(PHOTOS / "cat.jpg")
 
     def look():
-        Captioner(params.captioner_of("dense"), "auto").reply(picture, [Prompt("What?")])
+        SmolVLM(params.captioner_of("dense"), "auto").reply_many([(picture, [Prompt("What?")])])[0]
         Detector(params.detector, "auto").detect([picture], 0.5)
         return len(calls)
 
@@ -175,3 +179,15 @@ def test_a_change_of_template_or_preprocessing_is_not_served_from_the_store(sett
         assert look() == look() == 2
         monkeypatch.setattr(f"vqarc.{setting}", "another")
         assert look() > 2
+
+
+def test_plain_generation_captions_with_a_model_that_the_fast_path_does_not_know(tmp_path):
+    folder = shutil.copytree(hub.find(SMALL_CAPTIONER).folder, tmp_path / "other")
+    template, pixels = folder / "chat_template.json", folder / "preprocessor_config.json"
+    template.write_text(template.read_text().replace("<|im_start|>", ""))
+    pixels.write_text(json.dumps(json.loads(pixels.read_text()) | {"do_image_splitting": False}))
+    captioner = load_captioner(str(folder), None, "auto")
+    prompts = [Prompt("What animal is this? Answer in one word."), Prompt("Is it asleep?", "", 1)]
+    (((animal,), _),) = captioner.reply_many([(Picture(PHOTOS / "cat.jpg"), prompts)])
+    assert isinstance(captioner, ChatCaptioner)
+    assert animal.text.lower() == "cat" and animal.finished and 0.3 < animal.probability < 1

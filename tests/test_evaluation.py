@@ -90,6 +90,6 @@ def test_the_baseline_learns_from_the_question(choices):
 def test_a_choice_is_scored_as_itself_and_any_accepted_answer_counts():
     chosen = outcome("Cats.", [])
     chosen.asked = replace(chosen.asked, choices=["Cats.", "A cat."])
-    assert chosen.right(["Cats."]) and not chosen.right(["A cat."])
-    listed = replace(outcome("sofa", []), label=Label("sofa", other_answers=["couch"]))
-    assert listed.right(["a couch"]) and not listed.right(["bed"])
+    assert chosen.credit(["Cats."]) and not chosen.credit(["A cat."])
+    listed = replace(outcome("sofa", []), label=Label("sofa", votes=["couch"]))
+    assert listed.credit(["a couch"]) and not listed.credit(["bed"])

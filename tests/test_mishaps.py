@@ -51,14 +51,14 @@ def test_describe_repeats_at_most_one_picture_for_each_kill(folder):
 def test_training_ends_with_the_same_weights_however_it_is_killed(tmp_path):
     script = """
 from pathlib import Path
-from helpers import color_cases, examples_of, tiny_reader, tiny_vectors
+from helpers import color_cases, examples_of, labelled, tiny_reader, tiny_vectors
 from vqarc.training import trainer
 import torch._dynamo
 trainer.CHECKPOINT_SECONDS = 0.05
 vectors, (cases, answers) = tiny_vectors(Path()), color_cases(200)
 reader, examples = tiny_reader(vectors, epochs=5, batch_size=8), examples_of(cases, vectors)
 print(flush=True)
-trainer.train(reader, examples[:180], examples[180:], answers, "run")
+trainer.train(reader, examples[:180], examples[180:], labelled(answers), "run")
 print([weight.sum().item() for weight in reader.parameters()])
 """
     path = {"PYTHONPATH": str(ROOT / "tests")}

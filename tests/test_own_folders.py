@@ -60,7 +60,7 @@ def test_a_choice_is_never_taken_for_an_index_and_an_unclear_index_is_refused(tm
 def test_a_list_of_answers_has_the_commonest_first(tmp_path, answers):
     line = json.dumps({"image": "a.jpg", "question": "What?", "answers": answers})
     (question,) = load(tmp_path, {"questions.jsonl": line}).questions
-    assert (question.answer, question.other_answers) == ("mat", ["rug"])
+    assert (question.answer, question.votes[-1]) == ("mat", "rug")
 
 
 def test_folders_give_the_splits(tmp_path):

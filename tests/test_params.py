@@ -7,7 +7,7 @@ from helpers import ROOT, run, set_params
 from vqarc.app import presets, project
 from vqarc.app.checks import check_pretrained
 from vqarc.config.params import load_params
-from vqarc.config.readers import CustomParams
+from vqarc.config.readers import CustomParams, LlmParams
 from vqarc.config.section import Section
 from vqarc.errors import UserError
 
@@ -42,7 +42,7 @@ def test_the_shipped_params_list_every_key_and_the_manual_explains_each():
     assert (ROOT / "params.yaml").read_text() == presets.as_yaml(
         presets.preset_params("sample", None, "fast", False, ())
     )
-    keys = [key for section in [*sections, CustomParams()] for key, _ in section]
+    keys = [key for section in [*sections, CustomParams(), LlmParams()] for key, _ in section]
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 

@@ -134,6 +134,17 @@ def test_an_experiment_runs_in_a_temporary_copy(project):
     assert re.findall(r"Running stage '([^']+)'", output) == ["check", "train@span-0"]
 
 
+def test_seeds_give_a_mean_and_a_spread_beside_the_validation_score(project, monkeypatch):
+    set_params(project, {"seeds": [0, 1, 2], "readers.span.epochs": 1})
+    monkeypatch.chdir(project)
+    assert "report" in run_stages(load_params())
+    scores = metrics(project)
+    top1 = scores["seeds"]["top1"]
+    assert top1["each"][0] == scores["top1"] and len(top1["each"]) == 3
+    assert top1["mean"] == pytest.approx(sum(top1["each"]) / 3, abs=0.01) and top1["std"] > 0
+    assert scores["validation"]["questions"] == 8
+
+
 def test_swapped_pictures_leave_only_what_the_question_tells(project, monkeypatch):
     set_params(project, {"dataset.swap_images": True})
     monkeypatch.chdir(project)

@@ -107,8 +107,32 @@ def cocoqa(folder):
     write(folder, files, names)
 
 
+def on_coco(folder):
+    """VQAv2, OK-VQA, A-OKVQA and POPE together, with one question about each of four photos."""
+    files = {}
+    for part, ids in (("train", [1, 2, 3]), ("val", [4])):
+        asked = [{"question_id": n, "image_id": n, "question": "What color?"} for n in ids]
+        votes = ["red"] * 8 + ["pink"] * 2
+        answered = [entry | {"answers": [{"answer": vote} for vote in votes]} for entry in asked]
+        for prefix in ("v2_", ""):
+            files[f"{prefix}OpenEnded_mscoco_{part}2014_questions.json"] = {"questions": asked}
+            files[f"{prefix}mscoco_{part}2014_annotations.json"] = {"annotations": answered}
+        more = {"choices": ["red", "tan"], "correct_choice_idx": 0, "direct_answers": votes}
+        files[f"aokvqa/aokvqa_v1p0_{part}.json"] = [
+            entry
+            | more
+            | {"question_id": f"q{entry['image_id']}", "difficult_direct_answer": False}
+            for entry in asked
+        ]
+    line = {"question_id": 1, "image": "COCO_val2014_000000000004.jpg", "text": "Is there a cup?"}
+    for sampling in ("random", "popular", "adversarial"):
+        files[f"coco_pope_{sampling}.json"] = line | {"label": "no"}
+    write(folder, files, [f"photos/{n:012d}.jpg" for n in range(1, 5)])
+
+
 LAYOUTS = {"daquar": daquar, "fvqa": fvqa, "visual7w": visual7w, "visual-genome": visual_genome}
 LAYOUTS |= {"cocoqa": cocoqa, "squad": squad, "folder": lambda folder: write_folder(folder, 8)}
+LAYOUTS |= dict.fromkeys(("vqav2", "okvqa", "aokvqa", "pope"), on_coco)
 
 
 def random_model(folder, architecture, **options):
@@ -140,7 +164,13 @@ def finish(preset, folder, monkeypatch, *settings):
     own_squad = folder / "squad" if preset == "fvqa-paper" else None
     full = presets.preset_params(preset, folder / "data", "fast", bool(own_squad), ()).model_dump()
     quick = ["folds=[0]", "pretrain.reader.epochs=1", "evaluate.resamples=100"]
-    quick += [f"readers.{name}.epochs={min(r['epochs'], 2)}" for name, r in full["readers"].items()]
+    quick += [
+        f"readers.{name}.epochs={min(r['epochs'], 2)}"
+        for name, r in full["readers"].items()
+        if "epochs" in r
+    ]
+    if full["focus"]["source"] == "captioner":
+        quick.append("focus.source=none")
     if full["features"]["model"]:
         quick.append(f"features.model={random_model(folder.parent / 'tiny', 'test_resnet')}")
     if full["describe"]["source"] == "dense":  # it has tests of its own, and takes seconds
@@ -165,7 +195,7 @@ def test_a_preset_runs(preset, tmp_path, monkeypatch):
         metrics = json.loads(Path(f"results/{name}/metrics.json").read_text())
         assert 0 <= metrics["top1"] <= 100 and f"| {name} " in Path("tables.md").read_text()
         assert ("wups_0.9" in metrics) == params.evaluate.wups
-        if reader.epochs:
+        if getattr(reader, "epochs", 0):
             last_epoch = json.loads(Path(f"data/curves/{name}/fold0/metrics.json").read_text())
             assert math.isfinite(last_epoch["loss"])
     if params.pretrain.source == "squad":

@@ -9,7 +9,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import WORDS, color_cases, examples_of, tiny_reader, tiny_vectors
+from helpers import WORDS, color_cases, examples_of, labelled, tiny_reader, tiny_vectors
 from vqarc.context.examples import load_examples
 from vqarc.context.mentions import MentionFinder
 from vqarc.context.padding import Contexts
@@ -47,7 +47,7 @@ def trained(request, vectors):
         reader,
         examples_of(cases, vectors),
         examples_of(cases, vectors)[:0],
-        answers,
+        labelled(answers),
         ["trained", request.param],
     )
     return reader
@@ -171,7 +171,9 @@ def test_a_run_stopped_mid_epoch_ends_with_the_same_weights(vectors, monkeypatch
         monkeypatch.setattr(Step, "__call__", step)
         reader = tiny_reader(vectors, epochs=3, batch_size=12)
         with store.elsewhere(tmp_path):
-            return train(reader, examples[:48], examples[48:], answers, key), reader.state_dict()
+            return train(
+                reader, examples[:48], examples[48:], labelled(answers), key
+            ), reader.state_dict()
 
     with pytest.raises(KeyboardInterrupt):
         run("broken", stop_at=6)
@@ -201,7 +203,7 @@ def test_a_users_reader_trains_through_the_same_trainer(vectors):
         reader,
         examples_of(cases, vectors),
         examples_of(cases, vectors)[:0],
-        dict.fromkeys(answers, "blue"),
+        labelled(dict.fromkeys(answers, "blue")),
         "commonest",
     )
     assert set(first_answers(reader, cases, vectors)) == {"blue"}
@@ -272,7 +274,7 @@ def test_windows_find_an_answer_anywhere_in_a_long_context(vectors):
     reader = tiny_reader(vectors, window=12, epochs=8, batch_size=16)
     examples = examples_of(cases, vectors)
     assert all(window.length <= 13 for window in examples[0].windows(12))
-    train(reader, examples, examples_of(cases, vectors)[:0], answers, "windows")
+    train(reader, examples, examples_of(cases, vectors)[:0], labelled(answers), "windows")
     cases, answers = lengthened(50, 1)
     readings = predict(reader, examples_of(cases, vectors))
     evidence = [c[np.argmax(r.attention)].text for (_, c), r in zip(cases, readings, strict=True)]

@@ -28,7 +28,7 @@ from vqarc.models.encoder import compile_encoders
 from vqarc.readers.batching import shuffled_batches
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reader, Setup
-from vqarc.records.question import Asked
+from vqarc.records.question import Asked, Label
 from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key
 from vqarc.text.words import split_words
@@ -76,7 +76,7 @@ def run_reader(
     contexts = [(asked, select(asked.question, own, [], [], limit)) for asked, own, _ in cases]
     examples = load_examples(tokenize(contexts, vectors))
     if learn:
-        answers = {asked.question_id: answer for asked, _, answer in cases}
+        answers = {asked.question_id: Label(answer) for asked, _, answer in cases}
         train(reader, examples, examples[:0], answers, uuid4().hex)
     else:
         predict(reader, examples)
@@ -111,14 +111,16 @@ def ceiling() -> float:
     return 2 * 2048**3 / 1e9 / seconds(lambda: square @ square, 9)
 
 
-def long_examples(vectors: WordVectors, count: int, words: int) -> tuple[Examples, dict[str, str]]:
+def long_examples(
+    vectors: WordVectors, count: int, words: int
+) -> tuple[Examples, dict[str, Label]]:
     """Contexts of so many words, each made of several pictures' sentences, and their answers."""
     cases, limit = real_cases(), SelectParams(max_words=words - 1, by_question=False)
     contexts = [
         (asked, select("", [s for _, own, _ in cases[at : at + 5] for s in own], [], [], limit))
         for at, (asked, _, _) in enumerate(cases[:count])
     ]
-    answers = {asked.question_id: answer for asked, _, answer in cases}
+    answers = {asked.question_id: Label(answer) for asked, _, answer in cases}
     return load_examples(tokenize(contexts, vectors)), answers
 
 
@@ -165,7 +167,7 @@ def batches(scratch: Path) -> Iterator[Row]:
             reader = new_reader(Setup(params, vectors.table, answers, answer_key))
 
             def collate(own, reader=reader, truths=truths):
-                return reader.collate(Contexts(own), [truths[e.question_id] for e in own])
+                return reader.collate(Contexts(own), [truths[e.question_id].targets for e in own])
 
             sampler = shuffled_batches(examples.lengths, params.batch_size, [0])
             loader = DataLoader(examples, batch_sampler=sampler, collate_fn=collate)

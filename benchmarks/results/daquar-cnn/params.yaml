@@ -26,12 +26,14 @@ describe:
   ray:      # local, or a cluster's address
   workers: 2
 
+  captioner_url:
 focus:
   source: none # none, captioner or file
   file: data/none
   captioner: HuggingFaceTB/SmolVLM-500M-Instruct
   precision: auto
 
+  captioner_url:
 features:
   model: timm/vgg16.tv_in1k # for the cnn head, such as timm/vgg16.tv_in1k
 
@@ -125,3 +127,5 @@ evaluate:
 
 report:
   examples: 60 # right and wrong answers shown for each reader
+seeds:
+- 0

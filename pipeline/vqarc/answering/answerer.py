@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 from vqarc.answering.answer import Answer, conclude, without_evidence
-from vqarc.answering.seq2seq import Seq2SeqReader
 from vqarc.answering.trained import TrainedReader
 from vqarc.config.params import (
     ContextParams,
     SelectParams,
 )
+from vqarc.config.readers import LlmParams
 from vqarc.config.registry import FILE_SOURCES
 from vqarc.config.section import validate
 from vqarc.console import track
@@ -21,6 +20,7 @@ from vqarc.context.builder import ContextBuilder
 from vqarc.errors import UserError
 from vqarc.io.facts import read_facts
 from vqarc.io.images import Picture
+from vqarc.readers.language_model import LanguageModelReader
 from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
@@ -42,7 +42,8 @@ class Answerer:
 
     `run` names a trained reader or its model folder; without it, a pretrained text model reads.
     `kb` is a file of facts, added to the run's own. `source`, `profile` and `focus` default to
-    what the run was trained with.
+    what the run was trained with. `captioner` and `reader` name other models, which are on the
+    OpenAI-compatible servers at `captioner_url` and `reader_url` if those are given.
     """
 
     def __init__(
@@ -52,12 +53,25 @@ class Answerer:
         source: str | None = None,
         profile: str | None = None,
         focus: bool | None = None,
+        captioner: str | None = None,
+        captioner_url: str | None = None,
+        reader: str | None = None,
+        reader_url: str | None = None,
     ) -> None:
         own_facts = read_facts(Path(kb)) if kb else []
-        self._trained = trained = TrainedReader(Path(run)) if run else None
-        self.reads_text = not trained or trained.reads_text
-        if not self.reads_text and (kb or source or profile or focus):
+        if (captioner_url and not captioner) or (reader_url and not reader):
+            raise UserError("a URL needs the served model's name too: give --captioner or --reader")
+        llm = {"model": reader, "url": reader_url} if reader else {}
+        language_model = validate(LlmParams, llm, "the reader")
+        trained = TrainedReader(Path(run), llm) if run else None
+        self.reads_text = not trained or trained.head != "cnn"
+        if not self.reads_text and (kb or source or profile or focus or captioner or reader):
             raise UserError("a cnn run looks at the picture only: it takes no facts or captions")
+        self._reader = (
+            trained
+            if trained and (not reader or trained.head == "llm")
+            else LanguageModelReader(language_model.model, language_model.url)
+        )
         if source and FILE_SOURCES & set(source.split("+")):
             raise UserError(f"the source {source} reads a file; ask needs one that reads pictures")
         params = (trained.context if trained else _DEFAULT_CONTEXT).model_dump()
@@ -66,6 +80,10 @@ class Answerer:
             params["describe"] |= {key: new for key, new in changes.items() if new} | {
                 "captioner": None
             }
+        for step in ("describe", "focus"):  # never a URL that came with a model folder
+            params[step] |= {"captioner_url": captioner_url} | (
+                {"captioner": captioner} if captioner else {}
+            )
         if focus is not None:
             params["focus"]["source"] = "captioner" if focus else "none"
         context = validate(ContextParams, params, "the caption source")
@@ -102,10 +120,6 @@ class Answerer:
         if not self.reads_text:
             return without_evidence(read[1])
         return conclude(asked.question, asked.choices, *read)
-
-    @cached_property
-    def _reader(self) -> TrainedReader | Seq2SeqReader:
-        return self._trained or Seq2SeqReader()
 
 
 def _checked(number: int, query: Query) -> Asked:

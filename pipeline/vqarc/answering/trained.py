@@ -1,6 +1,6 @@
 """Reading with a model folder that the pipeline wrote."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from vqarc.config.params import ContextParams
@@ -17,15 +17,15 @@ from vqarc.training.model_folder import FACTS, RETRIEVER, SETTINGS, load_model
 
 
 class TrainedReader:
-    def __init__(self, run: str | Path) -> None:
+    def __init__(self, run: str | Path, llm: Mapping[str, str | None] | None = None) -> None:
         folder = _find(Path(run))
         with naming_damage(folder):
-            self._model = load_model(folder)
+            self._model = load_model(folder, llm=llm)
             made_by = self._model.made_by
             saved = made_by.get("context")
             self.context = ContextParams.model_validate(saved) if saved else context_params(made_by)
         self.knowledge = (folder / RETRIEVER, folder / FACTS)
-        self.reads_text = self._model.reader.setup.params.head != "cnn"
+        self.head = self._model.reader.setup.params.head
 
     def read(self, cases: Sequence[tuple[Asked, Sequence[Sentence]]]) -> list[Reading]:
         return predict(self._model.reader, load_examples(tokenize(cases, self._model.vectors)))

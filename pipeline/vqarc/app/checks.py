@@ -1,9 +1,11 @@
 """Faults that would otherwise show only after hours of work."""
 
+from functools import partial
 from pathlib import Path
 
 from vqarc.config.params import Params
 from vqarc.datasets.folder import question_tables
+from vqarc.datasets.vqa import find_file
 from vqarc.errors import UserError
 from vqarc.io.checkpoint import read_checkpoint
 from vqarc.io.image_names import SUFFIXES
@@ -16,20 +18,28 @@ _FILES = {
     "visual-genome": ["question_answers.json"],
     "cocoqa": ["train/questions.txt", "test/questions.txt"],
 }
+_ON_COCO = {
+    "vqav2": ["v2_mscoco_train2014_annotations.json", "v2_mscoco_val2014_annotations.json"],
+    "okvqa": ["mscoco_train2014_annotations.json", "mscoco_val2014_annotations.json"],
+    "aokvqa": ["aokvqa_v1p0_train.json", "aokvqa_v1p0_val.json"],
+    "aokvqa-direct": ["aokvqa_v1p0_train.json", "aokvqa_v1p0_val.json"],
+    "pope": ["coco_pope_random.json"],
+}
 
 
 def check_data(params: Params, folder: Path, images: Path) -> None:
     name = params.dataset.name
     if name == "folder":
         question_tables(folder)
-    if lacking := [file for file in _FILES.get(name, []) if not (folder / file).exists()]:
+    exists = partial(find_file, folder) if name in _ON_COCO else lambda f: (folder / f).exists()
+    if lacking := [file for file in (_FILES | _ON_COCO).get(name, []) if not exists(file)]:
         raise UserError(f"the {name} dataset needs {' and '.join(lacking)} in {folder}")
     lookers = {
         f"the source {params.describe.source}": bool(params.describe.models),
         "focus by the captioner": params.focus.source == "captioner",
         "features.model": bool(params.features.model),
     }
-    looking = [looker for looker, looks in lookers.items() if looks and name in _FILES]
+    looking = [looker for looker, looks in lookers.items() if looks and name in _FILES | _ON_COCO]
     if looking and not any(file.suffix.lower() in SUFFIXES for file in images.rglob("*")):
         raise UserError(f"{looking[0]} needs the pictures, and {images} has none")
 

@@ -28,6 +28,12 @@ Facts = Annotated[Path | None, Option(help="Your own facts: a table of triples, 
 Source = Annotated[str | None, Option(help="Caption source; by default the run's own, or dense.")]
 Profile = Annotated[str | None, Option(help="The dense source's profile: fast or best.")]
 Focus = Annotated[bool | None, Option(help="Also ask the captioner about each question.")]
+Captioner = Annotated[
+    str | None, Option(help="A vision model: on the hub, in a folder, or served.")
+]
+CaptionerUrl = Annotated[str | None, Option(help="The OpenAI-compatible server of --captioner.")]
+Reader = Annotated[str | None, Option(help="A language model that reads the context.")]
+ReaderUrl = Annotated[str | None, Option(help="The OpenAI-compatible server of --reader.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[Path, Option("--output", "-o", help="A .parquet, .jsonl or .csv file.")]
 
@@ -60,9 +66,7 @@ def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> 
 
 @app.command()
 def download(
-    name: Annotated[
-        str, Argument(help="daquar, daquar-reduced, fvqa, squad, visual7w, cocoqa, visual-genome.")
-    ],
+    name: Annotated[str, Argument(help="A benchmark, such as daquar, fvqa or vqav2.")],
     output: Annotated[Path | None, Option("--output", "-o", help="By default, ./NAME.")] = None,
 ) -> None:
     """Fetch a benchmark from its official address. Its owners' terms apply."""
@@ -80,7 +84,8 @@ def describe(
     source: Annotated[str, Option(help="dense, objects, module:Class, a+b, ...")] = "dense",
     profile: Annotated[str, Option(help="The dense source's profile: fast or best.")] = "fast",
     file: Annotated[Path | None, Option(help="What a source such as densecap reads.")] = None,
-    captioner: Annotated[str | None, Option(help="A hub model or a model folder.")] = None,
+    captioner: Captioner = None,
+    captioner_url: CaptionerUrl = None,
     precision: Annotated[str, Option(help="auto, float32 or bfloat16.")] = "auto",
     ray: Annotated[str | None, Option(help="Run on Ray: local, or a cluster's address.")] = None,
     workers: Annotated[int, Option(help="How many of Ray's workers.")] = 2,
@@ -100,6 +105,7 @@ def describe(
         "source": source,
         "profile": profile,
         "captioner": captioner,
+        "captioner_url": captioner_url,
         "precision": precision,
         "ray": ray,
         "workers": workers,
@@ -136,6 +142,10 @@ def ask(
     source: Source = None,
     profile: Profile = None,
     focus: Focus = None,
+    captioner: Captioner = None,
+    captioner_url: CaptionerUrl = None,
+    reader: Reader = None,
+    reader_url: ReaderUrl = None,
     questions: Annotated[Path | None, Option(help="A table with image and question.")] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A table for its answers.")
@@ -151,7 +161,9 @@ def ask(
     from vqarc.io.tables import check_writable
 
     if questions is None:
-        answerer = Answerer(run, kb, source, profile, focus)
+        answerer = Answerer(
+            run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url
+        )
         answer = answerer.ask(image, question or "", choice or [])
         text = printable(_as_text(answer, answerer.reads_text))
         print(json.dumps(answer.to_dict()) if as_json else text)
@@ -160,7 +172,10 @@ def ask(
         check_writable(output, questions, kb)
     with TemporaryDirectory() as scratch:
         jobs = batch.read_jobs(questions, image, Path(scratch))
-        records = batch.answer_all(Answerer(run, kb, source, profile, focus), jobs)
+        records = batch.answer_all(
+            Answerer(run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url),
+            jobs,
+        )
     if output:
         batch.write_answers(output, records)
         say(f"Wrote {output}")
@@ -184,12 +199,59 @@ def _as_text(answer: Answer, reads_text: bool) -> str:
 
 
 @app.command()
+def evaluate(
+    folder: Annotated[Path, Argument(help="Your own questions and pictures, or a benchmark's.")],
+    output: Annotated[Path, Option("--output", "-o", help="A folder for the scores and report.")],
+    dataset: Annotated[str, Option(help="vqav2, okvqa, aokvqa, pope, daquar, ...")] = "folder",
+    images: Annotated[Path | None, Option(help="The pictures, if they lie elsewhere.")] = None,
+    split: Annotated[str, Option(help="train, validation, test or all.")] = "test",
+    limit: Annotated[int | None, Option(min=1, help="At most so many questions.")] = None,
+    direct: Annotated[bool, Option("--direct", help="Ask the captioner itself instead.")] = False,
+    kb: Facts = None,
+    run: Run = None,
+    source: Source = None,
+    profile: Profile = None,
+    focus: Focus = None,
+    captioner: Captioner = None,
+    captioner_url: CaptionerUrl = None,
+    reader: Reader = None,
+    reader_url: ReaderUrl = None,
+    subset: Annotated[
+        bool, Option("--subset", help="Leave out the questions whose picture is missing.")
+    ] = False,
+) -> None:
+    """Score what `ask` would answer, on questions whose answers are known."""
+    from vqarc.app.evaluate import evaluate
+    from vqarc.config.params import DatasetParams
+    from vqarc.config.section import validate
+
+    for path in (folder, images or folder):
+        if not path.is_dir():
+            raise UserError(f"{path} is not a folder")
+    output.mkdir(parents=True, exist_ok=True)
+    where = {
+        "name": dataset,
+        "path": str(folder),
+        "images": str(images or folder),
+        "subset": subset,
+    }
+    options = {"run": run, "kb": kb, "source": source, "profile": profile, "focus": focus}
+    options |= {"captioner": captioner, "captioner_url": captioner_url}
+    options |= {"reader": reader, "reader_url": reader_url}
+    evaluate(validate(DatasetParams, where, "--dataset"), split, limit, output, direct, options)
+
+
+@app.command()
 def serve(
     kb: Facts = None,
     run: Run = None,
     source: Source = None,
     profile: Profile = None,
     focus: Focus = None,
+    captioner: Captioner = None,
+    captioner_url: CaptionerUrl = None,
+    reader: Reader = None,
+    reader_url: ReaderUrl = None,
     port: Annotated[int, Option(min=1, max=65535)] = 7860,
 ) -> None:
     """Serve a page, on this machine only, for asking about pictures."""
@@ -198,7 +260,10 @@ def serve(
     from vqarc.answering.answerer import Answerer
     from vqarc.app import page
 
-    page.serve(Answerer(run, kb, source, profile, focus), port)
+    page.serve(
+        Answerer(run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url),
+        port,
+    )
 
 
 @app.command()

@@ -52,7 +52,7 @@ def compare(sources: Sequence[str], reader: str | None) -> list[dict[str, Any]]:
         _reproduce(folder, variant, reader)
         judged = judge(load_outcomes(reader, params.folds, folder))
         first = judged if first is None else first
-        gains = judged.assign(gain=judged["top1"].astype(int) - first["top1"])
+        gains = judged.assign(gain=judged["top1"] - first["top1"])
         differences = resampled_means(gains, "gain", params.evaluate)
         metrics = read_json(folder / layout.results(reader) / "metrics.json")
         rows.append(
@@ -73,8 +73,12 @@ def _parse(source: str, base: Params) -> Params:
     name, *settings = source.split(",")
     changes = dict(setting.partition("=")[::2] for setting in settings)
     values = base.model_dump()
-    values["focus"]["source"] = changes.pop("focus", base.focus.source)
-    values["describe"] |= {"source": name} | changes
+    values["focus"]["source"] = (focus := changes.pop("focus", None)) or base.focus.source
+    # A captioner of its own is not sent to the project's server.
+    own = {"captioner_url": None} if "captioner" in changes else {}
+    values["describe"] |= {"source": name} | own | changes
+    if focus and "captioner" in changes:
+        values["focus"] |= {key: values["describe"][key] for key in ("captioner", "captioner_url")}
     return validate(Params, values, source)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from vqarc.config.params import NO_FILE, Params
 from vqarc.config.plugins import extend_path
+from vqarc.config.readers import LlmParams
 from vqarc.io import hub, layout
 from vqarc.io.files import hash_file, write_json, write_text
 
@@ -53,11 +54,17 @@ def _named(params: Params) -> dict[str, tuple[Sequence[str], Sequence[str]]]:
     return {
         "ingest": ([], [params.dataset.name]),
         "describe": (params.describe.models, params.describe.sources),
-        "focus": ([focus.captioner] if focus.source == "captioner" else [], []),
+        "focus": (
+            [focus.captioner] if focus.source == "captioner" and not focus.captioner_url else [],
+            [],
+        ),
         "features": ([params.features.model] if params.features.model else [], []),
         "vectors": ([words.model] if words.file == NO_FILE else [], []),
         "retrieve": ([retrieve.encoder] if retrieve.ranker == "neural" else [], []),
-        "train": ([], sorted({reader.head for reader in params.readers.values()})),
+        "train": (
+            [r.model for r in params.readers.values() if isinstance(r, LlmParams) and not r.url],
+            sorted({reader.head for reader in params.readers.values()}),
+        ),
     }
 
 

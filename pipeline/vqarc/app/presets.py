@@ -133,13 +133,15 @@ def _set(params: Any, setting: str) -> None:
     if not equals:
         raise UserError(f"--set {setting}: write it like select.max_words=250")
     path = keys.strip().split(".")
+    if path[0] == "readers" and path[2:] == ["head"]:  # a new reader, or a new head for one
+        params["readers"][path[1]] = for_its_head(
+            params["readers"].get(path[1], {}) | {"head": change}
+        )
     if path[0] == "readers" and path[1:2] and path[1] not in params["readers"]:
         raise UserError(f"--set {setting}: the readers are {', '.join(params['readers'])}")
     if path[0] == "readers" and len(path) == 2 and change is None:
         del params["readers"][path[1]]
         return
-    if path[0] == "readers" and path[2:] == ["head"]:  # the preset's keys were for another head
-        params["readers"][path[1]] = for_its_head(params["readers"][path[1]] | {"head": change})
     for key in reversed(path):
         change = {key: change}
     _update(params, change)

@@ -66,7 +66,8 @@ def upgraded_params(path: Path) -> str:
                 del reader[key]
     except (YAMLError, KeyError, TypeError, AttributeError) as error:
         raise UserError(f"{path} is not a project's params: {error}") from None
-    whole = validate(Params, params, str(path)).model_dump(exclude={"folds", "readers"})
+    whole = validate(Params, params, str(path)).model_dump(exclude={"folds", "seeds", "readers"})
+    params.setdefault("seeds", [0])
     for section, values in whole.items():
         for key, value in values.items():
             params.setdefault(section, {}).setdefault(key, value)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from vqarc.captioning import prompts
-from vqarc.captioning.captioner import Captioner, Prompt
+from vqarc.captioning.captioner import Prompt, load_captioner
 from vqarc.captioning.dense_sentences import (
     SURE,
     Replies,
@@ -27,7 +27,6 @@ from vqarc.captioning.detector import Detection, Detector
 from vqarc.captioning.objects import by_name, tell_objects
 from vqarc.captioning.phrases import is_plural, thing_key
 from vqarc.config.params import DescribeParams
-from vqarc.hardware import devices
 from vqarc.io.images import Picture
 from vqarc.records.sentence import Sentence
 from vqarc.text.answers import mentions
@@ -42,12 +41,15 @@ class Dense:
     def __init__(self, params: DescribeParams) -> None:
         self._profile = prompts.PROFILES[params.profile]
         self._detector = Detector(params.detector, params.precision)
-        self._captioner = Captioner(params.captioner_of("dense"), params.precision)
-        self.pictures_at_once = devices.pictures_at_once()
+        self._captioner = load_captioner(
+            params.captioner_of("dense"), params.captioner_url, params.precision
+        )
+        self.pictures_at_once = self._captioner.pictures_at_once
         self.provenance: dict[str, Any] = {
             "profile": params.profile,
             "detector": self._detector.provenance,
             "captioner": self._captioner.provenance,
+            "prompts": prompts.listed(self._profile),
         }
 
     def describe(self, picture: Picture) -> list[Sentence]:
@@ -92,9 +94,9 @@ class _Look:
 
         anchors = _anchors(things, places)
         self._relations = self._relation_prompts(anchors, _surfaces(things, places, survey))
-        self._colors = {name: _color_prompt(name) for name in anchors[: self._profile.colors]}
+        self._colors = {name: prompts.color(name) for name in anchors[: self._profile.colors]}
         several = [name for name in anchors if is_plural(name)][: self._profile.counts]
-        self._counts = {n: prompts.one_word(f"How many {n} are there?", 1) for n in several}
+        self._counts = {n: prompts.count(n) for n in several}
         return [*self._relations, *self._colors.values(), *self._counts.values()]
 
     def tell(self, follow_up: Replies) -> list[Sentence]:
@@ -127,10 +129,7 @@ class _Look:
         pairs = [("on", surface) for surface in surfaces]
         for relation, most in self._profile.relations.items():
             pairs += [(relation, name) for name in anchors[:most]]
-        return {
-            prompts.one_word(f"What is {relation} the {name}?", 4): (relation, name)
-            for relation, name in pairs
-        }
+        return {prompts.related(relation, name): (relation, name) for relation, name in pairs}
 
 
 def _anchors(things: dict[str, Thing], places: dict[str, Thing]) -> list[str]:
@@ -147,7 +146,3 @@ def _surfaces(things: dict[str, Thing], places: dict[str, Thing], survey: Replie
     setting = " ".join([*places, *(reply.text for reply in survey[prompts.SCENE])])
     least = 0 if _INDOORS.search(setting) else SURE
     return [name for name in _SURFACES if name in things and things[name].score >= least]
-
-
-def _color_prompt(name: str) -> Prompt:
-    return prompts.one_word(f"What color {'are' if is_plural(name) else 'is'} the {name}?", 1)

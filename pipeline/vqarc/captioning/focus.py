@@ -22,6 +22,7 @@ from vqarc.text.answers import normalise
 if TYPE_CHECKING:
     from vqarc.captioning.captioner import Captioner, Reply
 
+_PROMPT = "{question} Answer in one word."
 _QUESTIONS_AT_ONCE = 32  # attention over one tree grows with the square of its size
 _HEDGES = {"surely": 0.7, "probably": 0.35, "perhaps": 0.12, "just possibly": 0.0}
 _MOST_SENTENCES = 4
@@ -36,7 +37,7 @@ def focus_on(
     from vqarc.captioning.captioner import Prompt
 
     def prompt(question: str) -> Prompt:
-        return Prompt(f"{_tidy(question)} Answer in one word.", "", 5, r"[.,\n]", 6, 0.03)
+        return Prompt(_PROMPT.format(question=_tidy(question)), "", 5, r"[.,\n]", 6, 0.03)
 
     found: list[dict[str, Focus]] = [{} for _ in asked]
     rounds = [batched(sorted(set(own)), _QUESTIONS_AT_ONCE, strict=False) for _, own in asked]
@@ -83,14 +84,13 @@ def gather_focus(
     if params.source == "none":
         return {}, {}
 
-    from vqarc.captioning.captioner import Captioner
-    from vqarc.hardware.devices import pictures_at_once
+    from vqarc.captioning.captioner import load_captioner
 
-    captioner = Captioner(params.captioner, params.precision)
+    captioner = load_captioner(params.captioner, params.captioner_url, params.precision)
     focuses: Focuses = {}
     if not all(images[image] for image in asked):
         raise UserError("focus by the captioner needs the pictures: set dataset.images")
-    groups = list(batched(asked, pictures_at_once(), strict=False))
+    groups = list(batched(asked, captioner.pictures_at_once, strict=False))
     for group in track(groups, "Focusing"):
         requests = [(Picture(Path(images[image] or "")), asked[image]) for image in group]
         if len(group) > 1:  # this fills the store; a broken picture is found below
@@ -106,7 +106,7 @@ def gather_focus(
                 say(str(error))
                 found = {question: Focus([]) for question in asked[image]}
             focuses |= {(image, question): focus for question, focus in found.items()}
-    return focuses, {"captioner": captioner.provenance}
+    return focuses, {"captioner": captioner.provenance, "prompts": [_PROMPT]}
 
 
 def _import(path: Path, asked: Asked, images: ImageFiles, allow_changed: bool) -> Focuses:

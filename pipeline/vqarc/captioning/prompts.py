@@ -7,6 +7,7 @@ first tokens are each followed up: one short prompt names a handful of things.
 from dataclasses import dataclass
 
 from vqarc.captioning.captioner import Prompt
+from vqarc.captioning.phrases import is_plural
 
 _END_OF_NAME = (
     r"[^\w\s'-]|\n|^ (and|or|in|on|with|that|which|is|are|at|to|of|for|by|near|next|above|behind"
@@ -27,6 +28,18 @@ def naming(start: str) -> Prompt:
 
 def about(name: str) -> Prompt:
     return Prompt(f"Describe the {name}.", f"The {name} is")
+
+
+def related(relation: str, name: str) -> Prompt:
+    return one_word(f"What is {relation} the {name}?", 4)
+
+
+def color(name: str) -> Prompt:
+    return one_word(f"What color {'are' if is_plural(name) else 'is'} the {name}?", 1)
+
+
+def count(name: str) -> Prompt:
+    return one_word(f"How many {name} are there?", 1)
 
 
 SCENE = Prompt("Describe the image.", "A photo of")
@@ -77,3 +90,11 @@ PROFILES = {
         counts=2,
     ),
 }
+
+
+def listed(profile: Profile) -> list[str]:
+    """Every prompt that may be asked, for provenance."""
+    follow_ups = [about("thing"), color("thing"), count("things")]
+    follow_ups += [related(relation, "thing") for relation in profile.relations]
+    asked = [SCENE, PLACE, WHO, *ACTIONS, *profile.survey, *follow_ups]
+    return [f"{prompt.question} {prompt.start}".strip() for prompt in asked]

@@ -11,9 +11,16 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from ruamel.yaml import YAML, YAMLError
 
 from vqarc.config.plugins import check_name
-from vqarc.config.readers import MOST_WORDS_AT_ONCE, AnyReaderParams, QANetParams, SpanParams
+from vqarc.config.readers import (
+    MOST_WORDS_AT_ONCE,
+    AnyReaderParams,
+    QANetParams,
+    ReaderParams,
+    SpanParams,
+    TrainingParams,
+)
 from vqarc.config.registry import FILE_SOURCES, FOLD_COUNTS, LOADERS, SOURCES
-from vqarc.config.section import Count, Natural, Section, Share, validate
+from vqarc.config.section import Count, Natural, Section, Share, Url, validate
 from vqarc.errors import UserError
 
 NO_FILE = "data/none"  # DVC needs every dependency to exist, so unused file params name this one
@@ -43,6 +50,7 @@ class DescribeParams(Section):
     captions_only: bool = False
     detector: str = "facebook/detr-resnet-50"
     captioner: str | None = None
+    captioner_url: Url | None = None
     precision: Precision = "auto"
     allow_missing: bool = False
     allow_changed: bool = False
@@ -61,7 +69,7 @@ class DescribeParams(Section):
     def models(self) -> list[str]:
         """Those that the sources load. A user's source may mean anything by a name but a folder."""
         used = {
-            "dense": [self.detector, self.captioner_of("dense")],
+            "dense": [self.detector, *([] if self.captioner_url else [self.captioner_of("dense")])],
             "objects": [self.detector],
             "florence": [self.captioner_of("florence")],
         }
@@ -73,6 +81,8 @@ class DescribeParams(Section):
     @model_validator(mode="after")
     def _check_sources(self) -> Self:
         reading = FILE_SOURCES & {check_name(name, SOURCES) for name in self.sources}
+        if self.captioner_url and (not self.captioner or "florence" in self.sources):
+            raise ValueError("captioner_url needs the served model's name as captioner, and dense")
         if len(reading) > 1:
             raise ValueError(f"only one of {', '.join(sorted(reading))} can read `file`")
         if reading and self.file == NO_FILE:
@@ -84,6 +94,7 @@ class FocusParams(Section):
     source: Literal["none", "captioner", "file"] = "none"
     file: str = NO_FILE
     captioner: str = LARGE_CAPTIONER
+    captioner_url: Url | None = None
     precision: Precision = "auto"
 
     @model_validator(mode="after")
@@ -153,6 +164,7 @@ class ReportParams(Section):
 class Params(Section):
     dataset: DatasetParams = DatasetParams()
     folds: list[Natural] = Field([0], min_length=1)
+    seeds: list[Natural] = Field([0], min_length=1)
     describe: DescribeParams = DescribeParams()
     focus: FocusParams = FocusParams()
     features: FeatureParams = FeatureParams()
@@ -167,9 +179,23 @@ class Params(Section):
     evaluate: EvaluateParams = EvaluateParams()
     report: ReportParams = ReportParams()
 
+    def repeats(self, reader: str) -> list[ReaderParams]:
+        """Its params for each of the seeds, which are added to its own."""
+        own = self.readers[reader]
+        if not isinstance(own, TrainingParams):
+            return [own]
+        return [own.model_copy(update={"seed": (own.seed + s) % 2**32}) for s in self.seeds]
+
     @property
     def qanets(self) -> dict[str, QANetParams]:
         return {name: r for name, r in self.readers.items() if isinstance(r, QANetParams)}
+
+    @field_validator("seeds")
+    @classmethod
+    def _check_seeds(cls, seeds: list[int]) -> list[int]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed is listed twice")
+        return seeds
 
     @field_validator("folds")
     @classmethod

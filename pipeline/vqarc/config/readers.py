@@ -7,13 +7,22 @@ from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny
 
 from vqarc.config.plugins import check_name
 from vqarc.config.registry import HEADS
-from vqarc.config.section import Count, Natural, Rate, Section, Share
+from vqarc.config.section import Count, Natural, Rate, Section, Share, Url
 
 MOST_WORDS_AT_ONCE = 5000  # attention grows with the square of this
 
 
 class ReaderParams(Section):
     head: Annotated[str, AfterValidator(lambda name: check_name(name, HEADS))] = "span"
+
+
+class LlmParams(ReaderParams):
+    model: str = "google/flan-t5-base"
+    url: Url | None = None
+    shots: Annotated[Natural, Field(le=32)] = 4
+
+
+class TrainingParams(ReaderParams):
     members: Count = 1
     dropout: Share = 0.1
     epochs: Natural = 8
@@ -28,7 +37,7 @@ class ReaderParams(Section):
     seed: Natural = 0
 
 
-class QANetParams(ReaderParams):
+class QANetParams(TrainingParams):
     size: Literal["small", "paper"] = "small"
     attention_heads: Literal[1, 2, 4, 8] | None = None
     transformer: bool = False
@@ -49,7 +58,7 @@ class MentionParams(QANetParams):
     use_mentions: bool = True
 
 
-class ClassifierParams(ReaderParams):
+class ClassifierParams(TrainingParams):
     max_answers: Count = 5000
 
 
@@ -67,7 +76,7 @@ class CnnParams(ClassifierParams):
 
 
 class CustomParams(SpanParams, OpenEndedParams, CnnParams):
-    """A user's reader may heed any key."""
+    """A user's reader is trained, and may heed any key of those that are."""
 
 
 _CLASSES: dict[str, type[ReaderParams]] = {
@@ -75,6 +84,7 @@ _CLASSES: dict[str, type[ReaderParams]] = {
     "open-ended": OpenEndedParams,
     "multiple-choice": QANetParams,
     "cnn": CnnParams,
+    "llm": LlmParams,
 }
 
 
@@ -84,7 +94,9 @@ def _class_of(values: Mapping[str, Any]) -> type[ReaderParams]:
 
 def for_its_head(values: Mapping[str, Any]) -> dict[str, Any]:
     """Without the keys of other heads, which files of format 1 may hold."""
-    others = CustomParams.model_fields.keys() - _class_of(values).model_fields.keys()
+    others = {*CustomParams.model_fields, *LlmParams.model_fields} - _class_of(
+        values
+    ).model_fields.keys()
     return {key: value for key, value in values.items() if key not in others}
 
 

@@ -9,6 +9,11 @@ LOADERS = {
     "visual7w": "vqarc.datasets.visual7w:load",
     "visual-genome": "vqarc.datasets.visual_genome:load",
     "cocoqa": "vqarc.datasets.cocoqa:load",
+    "vqav2": "vqarc.datasets.vqa:load_vqav2",
+    "okvqa": "vqarc.datasets.vqa:load_okvqa",
+    "aokvqa": "vqarc.datasets.vqa:load_aokvqa",
+    "aokvqa-direct": "vqarc.datasets.vqa:load_aokvqa_direct",
+    "pope": "vqarc.datasets.vqa:load_pope",
 }
 FOLD_COUNTS = {"fvqa": 5}  # every other dataset has one
 SOURCES = {
@@ -27,4 +32,5 @@ HEADS = {
     "open-ended": "vqarc.readers.open_ended:OpenEndedReader",
     "multiple-choice": "vqarc.readers.multiple_choice:MultipleChoiceReader",
     "cnn": "vqarc.readers.cnn:CnnReader",
+    "llm": "vqarc.readers.llm:LlmReader",
 }

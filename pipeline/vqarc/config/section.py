@@ -1,9 +1,18 @@
 """A section of params.yaml, and how its faults are told."""
 
 import difflib
+import re
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from vqarc.errors import UserError
 
@@ -14,6 +23,13 @@ def _not_a_switch(value: Any) -> Any:
     return value
 
 
+def _without_secrets(url: str) -> str:
+    if not re.fullmatch(r"https?://[^/@?#\s]+(/[^?#\s]*)?", url):
+        raise ValueError("should be like http://localhost:8000/v1; a key goes in OPENAI_API_KEY")
+    return url
+
+
+Url = Annotated[str, AfterValidator(_without_secrets)]
 Count = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=1)]
 Natural = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(ge=0, lt=1)]

@@ -120,6 +120,7 @@ class ContextBuilder:
 
     @cached_property
     def _captioner(self) -> Captioner:
-        from vqarc.captioning.captioner import Captioner
+        from vqarc.captioning.captioner import load_captioner
 
-        return Captioner(self.params.focus.captioner, self.params.focus.precision)
+        focus = self.params.focus
+        return load_captioner(focus.captioner, focus.captioner_url, focus.precision)

@@ -14,7 +14,8 @@ _DESCRIBE_KEYS = ("source", "profile", "captions_only", "detector", "captioner",
 def context_params(made_by: Mapping[str, Any], given: ContextParams | None = None) -> ContextParams:
     """Steps that looked at pictures keep their `given` params, which older model folders lack.
 
-    Imported sentences lead to the models that wrote them or, from elsewhere, to `dense`.
+    Imported sentences lead to the models that wrote them or, from elsewhere, to `dense`. A
+    served captioner gives way to the default one: only its user may say where pictures are sent.
     """
     written = made_by["describe"]
     sources = [name for name in _PIXEL_SOURCES if _find(written, name)]
@@ -22,14 +23,15 @@ def context_params(made_by: Mapping[str, Any], given: ContextParams | None = Non
     if sources:
         describe["profile"] = _find(written, "profile") or "fast"
         models = {role: _find(written, role) for role in ("detector", "captioner")}
-        describe |= {role: model["model"] for role, model in models.items() if model}
+        describe |= {role: model["model"] for role, model in models.items() if _is_local(model)}
     focus = {"source": "captioner" if made_by["focus"] else "none"}
-    if captioner := _find(made_by["focus"], "captioner"):
+    if _is_local(captioner := _find(made_by["focus"], "captioner")):
         focus["captioner"] = captioner["model"]
     if given:
         looked = set(given.describe.sources) <= set(_PIXEL_SOURCES)
+        looked &= not _find(written, "served")
         describe |= _shareable(given.describe, _DESCRIBE_KEYS if looked else ["captions_only"])
-        if given.focus.source == "captioner":
+        if given.focus.source == "captioner" and _is_local(captioner):
             focus |= _shareable(given.focus, ["captioner", "precision"])
     return ContextParams(
         describe=DescribeParams.model_validate(describe),
@@ -37,6 +39,10 @@ def context_params(made_by: Mapping[str, Any], given: ContextParams | None = Non
         retrieve=made_by["retrieve"],
         select=made_by["select"],
     )
+
+
+def _is_local(model: Mapping[str, Any] | None) -> bool:
+    return model is not None and not model.get("served")
 
 
 def _shareable(section: Section, keys: Iterable[str]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from vqarc.text.choices import choice_meant
 
 
 def read_answers(rows: Sequence[Row]) -> list[list[str]]:
-    """Each row's acceptable answers, the commonest first."""
+    """Each row's acceptable answers with their repeats, the commonest first."""
     indexed = [row for row in rows if _is_index(row)]
     first = _first_index(indexed) if indexed else 0
     return [_answers(row, first) for row in rows]
@@ -43,7 +43,7 @@ def _answers(row: Row, first_index: int) -> list[str]:
     given = Counter(filter(None, [row.text("answer")] if listed is None else listed))
     if not given:
         raise row.fault("answer is empty")
-    answers = [answer for answer, _ in given.most_common()]
+    answers = [answer for answer, count in given.most_common() for _ in range(count)]
     if not any(choices := row.choices()):
         return answers
     index = int(answers[0]) - first_index if _is_index(row) else None

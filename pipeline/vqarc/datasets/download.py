@@ -13,12 +13,17 @@ from urllib.parse import urlsplit
 import pooch
 
 from vqarc.console import say
+from vqarc.datasets.vqa import POPE_SAMPLINGS
 from vqarc.errors import UserError
 
 MAX_UNPACKED_BYTES = 100 * 10**9
 _DAQUAR = "http://datasets.d2.mpi-inf.mpg.de/mateusz14visual-turing/"
 _GENOME = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset/"
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset/"
+_COCO = "http://images.cocodataset.org/zips/"
+_VQA = "https://s3.amazonaws.com/cvmlp/vqa/mscoco/vqa/"
+_OKVQA = "https://okvqa.allenai.org/static/data/"
+_POPE = "https://raw.githubusercontent.com/RUCAIBox/POPE/main/output/coco/"
 ADDRESSES = {
     "daquar": [
         _DAQUAR + name
@@ -35,6 +40,24 @@ ADDRESSES = {
     ],
     "squad": [_SQUAD + "train-v1.1.json", _SQUAD + "dev-v1.1.json"],
     "cocoqa": ["http://www.cs.toronto.edu/~mren/imageqa/data/cocoqa/cocoqa-2015-05-17.zip"],
+    "vqav2": [
+        *(
+            f"{_VQA}v2_{kind}_{part}_mscoco.zip"
+            for kind in ("Questions", "Annotations")
+            for part in ("Train", "Val")
+        ),
+        *(f"{_COCO}{part}2014.zip" for part in ("train", "val")),
+    ],
+    "okvqa": [
+        *(f"{_OKVQA}OpenEnded_mscoco_{part}2014_questions.json.zip" for part in ("train", "val")),
+        *(f"{_OKVQA}mscoco_{part}2014_annotations.json.zip" for part in ("train", "val")),
+        *(f"{_COCO}{part}2014.zip" for part in ("train", "val")),
+    ],
+    "aokvqa": [
+        "https://prior-datasets.s3.us-east-2.amazonaws.com/aokvqa/aokvqa_v1p0.tar.gz",
+        *(f"{_COCO}{part}2017.zip" for part in ("train", "val")),
+    ],
+    "pope": [*(f"{_POPE}coco_pope_{name}.json" for name in POPE_SAMPLINGS), f"{_COCO}val2014.zip"],
     "visual-genome": [
         _GENOME + "question_answers.json.zip",
         _GENOME + "region_descriptions.json.zip",
@@ -94,13 +117,13 @@ def _unpack(file: Path, target: Path) -> None:
             with zipfile.ZipFile(file) as zipped:
                 _check_size(file, sum(member.file_size for member in zipped.infolist()))
                 zipped.extractall(scratch)  # it drops ".." and roots, and makes no links
-        elif file.suffix == ".tar":
-            with tarfile.open(file, "r:") as tarred:
+        elif file.suffix in (".tar", ".gz"):
+            with tarfile.open(file) as tarred:
                 _check_size(file, sum(member.size for member in tarred))
                 tarred.extractall(scratch, filter="data")
         else:
             shutil.copy(file, scratch)
-    except (zipfile.BadZipFile, tarfile.TarError) as error:
+    except (zipfile.BadZipFile, tarfile.TarError, EOFError) as error:
         file.unlink()
         raise UserError(f"{file.name} is damaged or unsafe, and was discarded: {error}") from error
     scratch.rename(target)

@@ -51,7 +51,7 @@ def load(params: DatasetParams, scratch: Path) -> Dataset:
             [split],
             list(filter(None, row.choices())),
             type=row.text("type") or None,
-            other_answers=answers[1:],
+            votes=answers if len(answers) > 1 else [],
         )
         if fault := question_fault(question.text, question.choices):
             raise row.fault(fault)

@@ -20,9 +20,9 @@ from vqarc.text.questions import question_word
 
 
 def ingest(params: DatasetParams, folder: Path) -> None:
-    dataset = _load(params, folder)
+    dataset = load_dataset(params, folder)
     asked = len(dataset.questions)
-    real_names, files = _find_images(dataset, params)
+    real_names, files = find_images(dataset, params)
     hashes = {name: hash_file(path) for name, path in track(files.items(), "Hashing images")}
     questions = dataset.questions
     by_written_name = {written: hashes[real] for written, real in real_names.items()}
@@ -60,16 +60,16 @@ def ingest(params: DatasetParams, folder: Path) -> None:
     )
     schemas.write_rows(folder / "images.parquet", schemas.IMAGES, manifest, {})
     schemas.write_rows(folder / "questions.parquet", schemas.QUESTIONS, texts, {})
-    schemas.write_rows(folder / "splits.parquet", schemas.SPLITS, _labels(questions), {})
-    learnable = _labels(questions, ("train", "validation"))
-    held_out = _labels(questions, ("test",))
+    schemas.write_rows(folder / "splits.parquet", schemas.SPLITS, _labels(dataset), {})
+    learnable = _labels(dataset, ("train", "validation"))
+    held_out = _labels(dataset, ("test",))
     schemas.write_rows(folder / "labels.parquet", schemas.LABELS, learnable, made_by)
     schemas.write_rows(folder / "test_labels.parquet", schemas.LABELS, held_out, made_by)
     write_facts(folder / "facts.parquet", dataset.facts)
     say(f"{len(questions):,} questions, {len(manifest):,} images, {len(dataset.facts):,} facts")
 
 
-def _load(params: DatasetParams, scratch: Path) -> Dataset:
+def load_dataset(params: DatasetParams, scratch: Path) -> Dataset:
     loader: Loader = resolve(params.name, LOADERS)
     try:
         dataset = loader(params, scratch)
@@ -84,7 +84,7 @@ def _load(params: DatasetParams, scratch: Path) -> Dataset:
     return dataset
 
 
-def _find_images(dataset: Dataset, params: DatasetParams) -> tuple[dict[str, str], dict[str, Path]]:
+def find_images(dataset: Dataset, params: DatasetParams) -> tuple[dict[str, str], dict[str, Path]]:
     """The real name for each name in the questions, and its file. There may be no pictures."""
     available = list_images(Path(params.images)) | dataset.images
     if not available:
@@ -99,7 +99,9 @@ def _find_images(dataset: Dataset, params: DatasetParams) -> tuple[dict[str, str
             f" missing from {params.images}: {some_of(names)}"
         )
         if not params.subset or not real_names:
-            raise UserError(f"{problem}. Set dataset.subset to go on without those questions.")
+            raise UserError(
+                f"{problem}. To go on without them, set dataset.subset, or give evaluate --subset."
+            )
         say(f"{problem}. Those questions are left out.")
     dataset.questions = [question for question in dataset.questions if question.image in real_names]
     return real_names, {name: available[name] for name in sorted(set(real_names.values()))}
@@ -114,7 +116,7 @@ def _swap_images(questions: list[Question], seed: int) -> None:
 
 
 def _labels(
-    questions: list[Question], splits: Container[str] = ("train", "validation", "test")
+    dataset: Dataset, splits: Container[str] = ("train", "validation", "test")
 ) -> Iterator[dict[str, Any]]:
     return (
         {
@@ -125,9 +127,10 @@ def _labels(
             "type": question.type or question_word(question.text),
             "fact_id": question.fact_id,
             "query_type": question.query_type,
-            "other_answers": question.other_answers,
+            "votes": question.votes,
+            "scoring": dataset.scoring,
         }
-        for question in questions
+        for question in dataset.questions
         for fold, split in enumerate(question.splits)
         if split and split in splits
     )

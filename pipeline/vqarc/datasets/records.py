@@ -19,7 +19,7 @@ class Question:
     type: str | None = None  # for scores by type; by default, the question word
     fact_id: str | None = None  # the supporting fact
     query_type: str | None = None
-    other_answers: list[str] = field(default_factory=list)  # these count as right too
+    votes: list[str] = field(default_factory=list)  # where there are several answers, all of them
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Dataset:
     questions: list[Question]
     facts: list[Fact] = field(default_factory=list)
     exact_answers: bool = False  # whether "book" and "books" are different answers
+    scoring: str | None = None  # vqa, aokvqa or pope, for their official rules
     comparable: bool = False  # whether scores can be set against published ones
     images: dict[str, Path] = field(default_factory=dict)  # those that the loader saved itself
 

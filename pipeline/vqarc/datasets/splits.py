@@ -43,7 +43,7 @@ def complete_splits(
     for question in placed if params.learn_from_validation else ():
         if question.splits[fold] == "validation":
             question.splits[fold] = "train"
-    for split in ("train", "test"):
+    for split in ("test",) if params.name == "pope" else ("train", "test"):  # POPE is all test
         if not any(question.splits[fold] == split for question in placed):
             raise UserError(
                 f"no question is left for the {split} split: add pictures, or a split column"

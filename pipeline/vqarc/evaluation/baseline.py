@@ -20,7 +20,9 @@ def guess_answers(
     test: Sequence[Asked],
     key: Callable[[str], str],
 ) -> list[dict[str, float]]:
-    """Three guesses for each test question."""
+    """Three guesses for each test question. With nothing to learn from, it says yes."""
+    if not training:
+        return [restrict({"yes": 1}, q.choices, q.question) or {"yes": 1.0} for q in test]
     training = training[:: math.ceil(len(training) / _MOST_QUESTIONS)]
     answers = [labels[asked.question_id].answer for asked in training]
     if all(asked.choices for asked in [*training, *test]):

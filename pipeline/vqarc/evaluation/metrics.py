@@ -1,23 +1,22 @@
 """Scores in percent. Over several folds, each is the mean of the folds' scores."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from vqarc.config.params import EvaluateParams
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.statistics import interval, resampled_means
 from vqarc.evaluation.wups import THRESHOLDS, wups
-from vqarc.io.tables import write_table
 from vqarc.text.answers import answer_key, exact_answer_key
 from vqarc.text.choices import restrict
+from vqarc.text.official import as_submitted, credit
 from vqarc.text.questions import question_word
 from vqarc.text.words import base_forms
 
 _FEWEST_IMAGES = 30
+_POPE = ("accuracy", "precision", "recall", "f1", "yes_share")
 _ERRORS = ["answer_not_in_context", "missed_by_reader"]
 _RETRIEVAL = ["fact_ranked_first", "fact_in_candidates", "fact_in_context", "fact_is_top_evidence"]
 
@@ -35,14 +34,17 @@ def _row(outcome: Outcome, with_wups: bool) -> dict[str, Any]:
         "type": label.type,
         "question_word": question_word(outcome.asked.question),
         "is_single": "," not in outcome.key(label.answer),
-        "direct": _captioner_is_right(outcome),
+        "direct": _captioner_credit(outcome),
     }
     for prefix, answers in (("", outcome.answers), ("only_", outcome.guesses)):
-        row |= {f"{prefix}top{count}": outcome.right(answers[:count]) for count in (1, 3)}
+        row |= {f"{prefix}top{count}": outcome.credit(answers[:count]) for count in (1, 3)}
         for name, threshold in THRESHOLDS.items() if with_wups else ():
             row[prefix + name] = max(wups([*answers, ""][0], t, threshold) for t in label.accepted)
-    missed = not row["top1"] and outcome.answer_in_context
-    row |= dict(zip(_ERRORS, (not row["top1"] and not missed, missed), strict=True))
+    missed = (1 - row["top1"]) * outcome.is_in(outcome.context)
+    row |= dict(zip(_ERRORS, (1 - row["top1"] - missed, missed), strict=True))
+    if label.scoring == "pope":
+        row["is_yes"] = label.answer == "yes"
+        row["said_yes"] = as_submitted([*outcome.answers, ""][0], "pope") == "yes"
     if label.fact_id:
         weighed = zip(outcome.attention, outcome.context, strict=False)
         facts = [sentence.fact_id for _, sentence in sorted(weighed, key=lambda pair: -pair[0])]
@@ -62,14 +64,14 @@ def _row(outcome: Outcome, with_wups: bool) -> dict[str, Any]:
     return row
 
 
-def _captioner_is_right(outcome: Outcome) -> bool:
+def _captioner_credit(outcome: Outcome) -> float:
     """It knows neither a benchmark's spelling nor the choices, so it is read leniently."""
     reply, asked = outcome.direct_answer or "", outcome.asked
     if asked.choices:
         words = set(base_forms(reply))
         shared = {choice: float(len(words & set(base_forms(choice)))) for choice in asked.choices}
-        return outcome.right(list(restrict(shared, asked.choices, asked.question))[:1])
-    return answer_key(reply) in map(answer_key, outcome.label.accepted)
+        return outcome.credit(list(restrict(shared, asked.choices, asked.question))[:1])
+    return credit(reply, outcome.label, [], answer_key)
 
 
 def _percent(rows: pd.DataFrame, columns: Sequence[str], prefix: str = "") -> dict[str, Any]:
@@ -90,6 +92,13 @@ def _scores(rows: pd.DataFrame, params: EvaluateParams | None = None) -> dict[st
         return scores
 
     scores = {"questions": len(rows), **of(""), "question_only": of("only_")}
+    if "said_yes" in rows:
+        hits, said, true = (
+            c.mean() for c in (rows["said_yes"] & rows["is_yes"], rows["said_yes"], rows["is_yes"])
+        )
+        ratios = [hits / (said or 1), hits / (true or 1), 2 * hits / ((said + true) or 1)]
+        shares = zip(_POPE, [rows["top1"].mean(), *ratios, said], strict=True)
+        scores |= {name: round(100 * float(share), 2) for name, share in shares}
     if "direct" in rows:
         scores["captioner_asked_directly"] = _percent(rows, ["direct"])["direct"]
     return scores
@@ -116,14 +125,12 @@ def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]
     return metrics
 
 
-def write_predictions(path: Path, outcomes: Sequence[Outcome], with_fold: bool) -> None:
-    rows = [
-        {"question_id": outcome.asked.question_id}
-        | {
-            f"answer_{rank}": answer
-            for rank, answer in enumerate([*outcome.answers, "", "", ""][:3], 1)
-        }
-        | ({"fold": outcome.fold} if with_fold else {})
-        for outcome in outcomes
-    ]
-    write_table(path, pa.Table.from_pylist(rows), {})
+def headline(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    return _percent(judge(outcomes), ["top1", "top3"])
+
+
+def spread(runs: Sequence[Sequence[Outcome]]) -> dict[str, Any]:
+    """Over the runs with different seeds; `std` is the sample's standard deviation."""
+    scores = pd.DataFrame(map(headline, runs))
+    summary = scores.agg(["mean", "std"]).round(2).to_dict()
+    return {name: summary[name] | {"each": scores[name].tolist()} for name in scores}

@@ -63,6 +63,8 @@ def match_names(wanted: Iterable[str], available: Iterable[str]) -> dict[str, st
         if not related and (number := _number(name)):
             same_number = numbered[number]
             related = same_number if name.isdigit() else list(filter(str.isdigit, same_number))
+            if all(re.search(r"(?<!\d)\d{12}\.jpg$", other) for other in related):
+                related = sorted(related)[:1]  # one COCO photo, in both its 2014 and 2017 folders
         if len(related) == 1:
             guesses[name] = related[0]
     claims = Counter(

@@ -35,7 +35,8 @@ LABELS = _schema(
     type=_TEXT,
     fact_id=_TEXT,
     query_type=_TEXT,
-    other_answers=_TEXTS,
+    votes=_TEXTS,
+    scoring=_TEXT,
 )
 FACTS = _schema(
     fact_id=_TEXT,
@@ -88,7 +89,9 @@ EXAMPLES = _schema(
 )
 
 # predict and baseline. `attention` has a weight for each sentence of the context.
-PREDICTIONS = _schema(question_id=_TEXT, answers=_TEXTS, probabilities=_FLOATS, attention=_FLOATS)
+PREDICTIONS = _schema(
+    question_id=_TEXT, seed=pa.int64(), answers=_TEXTS, probabilities=_FLOATS, attention=_FLOATS
+)
 
 
 def write(path: Path, table: pa.Table, made_by: Mapping[str, Any]) -> None:

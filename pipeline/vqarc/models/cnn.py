@@ -65,4 +65,4 @@ class CnnModel(nn.Module):
         return self.image(self.dropout(scaled)).relu()[:, None]
 
     def loss(self, batch: CnnBatch) -> Tensor:
-        return class_loss(self(batch), batch.classes)
+        return class_loss(self(batch), batch.targets)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vqarc.models.qanet import MASKED, Encoded, QANet
-from vqarc.records.batch import NO_CLASS, ChoiceBatch, OpenEndedBatch, SpanBatch
+from vqarc.records.batch import ChoiceBatch, ClassTargets, OpenEndedBatch, SpanBatch
 
 # Without this, training can settle on a mention that is easy to find but tells nothing.
 _SHARE_FOR_EACH_MENTION = 0.2
@@ -36,12 +36,12 @@ class SpanModel(nn.Module):
         return torch.stack([starts, ends])[..., 0].float().masked_fill(~context.mask, MASKED)
 
     def loss(self, batch: SpanBatch) -> Tensor:
-        """Any mention of the answer is right."""
+        """Any mention of an answer is right, as far as that answer's share goes."""
         starts, ends = self(batch).log_softmax(-1)
-        is_start = batch.answer_ends >= 0
-        likelihoods = starts + ends.gather(1, batch.answer_ends.clamp(min=0))
-        any_mention = likelihoods.masked_fill(~is_start, MASKED).logsumexp(1)
-        each_mention = (likelihoods * is_start).sum(1) / is_start.sum(1)
+        shares = batch.answer_shares / batch.answer_shares.amax(1, keepdim=True)
+        likelihoods = starts + ends.gather(1, batch.answer_ends)
+        any_mention = (likelihoods + shares.log().clamp(min=MASKED)).logsumexp(1)
+        each_mention = (likelihoods * shares).sum(1) / shares.sum(1)
         return -torch.lerp(any_mention, each_mention, _SHARE_FOR_EACH_MENTION).sum()
 
 
@@ -70,7 +70,7 @@ class OpenEndedModel(nn.Module):
         return Output(added.view_as(logits), attention), bonuses
 
     def loss(self, batch: OpenEndedBatch) -> Tensor:
-        return class_loss(self(batch)[0].logits, batch.classes)
+        return class_loss(self(batch)[0].logits, batch.targets)
 
 
 class MultipleChoiceModel(nn.Module):
@@ -103,6 +103,6 @@ class MultipleChoiceModel(nn.Module):
         return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
 
 
-def class_loss(logits: Tensor, classes: Tensor) -> Tensor:
-    """An answer that is no class adds nothing."""
-    return functional.cross_entropy(logits, classes, ignore_index=NO_CLASS, reduction="sum")
+def class_loss(logits: Tensor, targets: ClassTargets) -> Tensor:
+    """Cross entropy with soft targets."""
+    return -(logits.log_softmax(1).gather(1, targets.classes) * targets.shares).sum()

@@ -4,12 +4,14 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vqarc.config.readers import QANetParams, ReaderParams
+from vqarc.config.readers import QANetParams, TrainingParams
 from vqarc.context.collate import Queries, collate
 from vqarc.context.examples import Example
 from vqarc.context.padding import Contexts
@@ -19,10 +21,13 @@ from vqarc.io import hub
 from vqarc.models.qanet import SIZES, QANet, WordEmbedding
 from vqarc.models.transformer import TransformerEmbedding
 from vqarc.readers.reader import Reader, Reading, Setup
-from vqarc.records.batch import NO_CLASS, Tensors
+from vqarc.records.batch import ClassTargets, Tensors
+from vqarc.records.question import Targets
+
+_MOST_ANSWERS = 10  # to one question
 
 
-class ModelReader[Params: ReaderParams, Input: Tensors](Reader[Params]):
+class ModelReader[Params: TrainingParams, Input: Tensors](Reader[Params]):
     def __init__(self, setup: Setup[Params], model: nn.Module) -> None:
         super().__init__(setup)
         self.model: Any = model
@@ -31,14 +36,15 @@ class ModelReader[Params: ReaderParams, Input: Tensors](Reader[Params]):
         self.register_load_state_dict_pre_hook(partial(_rename, "", "model."))
 
     @abstractmethod
-    def collate(self, contexts: Contexts, answers: Sequence[str] = ()) -> Input:
-        """A batch on the host. With answers, it has the targets to learn from."""
+    def collate(self, contexts: Contexts, targets: Sequence[Targets] = ()) -> Input:
+        """A batch on the host. With targets, it can be learnt from."""
 
     @abstractmethod
     def decode(self, contexts: Contexts, batch: Input, count: int) -> list[Reading]: ...
 
     def loss(self, examples: Sequence[Example], answers: Sequence[str]) -> Tensor:
-        return self.model.loss(self.collate(Contexts(examples), answers).map(self.send))
+        targets = [{answer: 1.0} for answer in answers]
+        return self.model.loss(self.collate(Contexts(examples), targets).map(self.send))
 
     def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
         contexts = Contexts(examples)
@@ -47,9 +53,14 @@ class ModelReader[Params: ReaderParams, Input: Tensors](Reader[Params]):
     def send(self, tensor: Tensor) -> Tensor:
         return send(tensor, next(self.parameters()).device)
 
-    def classes_of(self, answers: Sequence[str]) -> Tensor:
-        keys = map(self.setup.answer_key, answers)
-        return torch.tensor([self._classes.get(key, NO_CLASS) for key in keys], dtype=torch.int64)
+    def class_targets(self, targets: Sequence[Targets]) -> ClassTargets:
+        shape = (len(targets), _MOST_ANSWERS)
+        classes, shares = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
+        for row, target in enumerate(targets):
+            for at, (answer, share) in enumerate(islice(target.items(), _MOST_ANSWERS)):
+                if (index := self._classes.get(self.setup.answer_key(answer))) is not None:
+                    classes[row, at], shares[row, at] = index, share
+        return ClassTargets(torch.from_numpy(classes), torch.from_numpy(shares))
 
     def likeliest_classes(self, logits: Tensor, count: int) -> list[dict[str, float]]:
         chances, classes = logits.softmax(1).topk(min(count, logits.shape[1]))

@@ -14,6 +14,7 @@ from vqarc.models.skip_gram import skip_gram
 from vqarc.readers.base import ModelReader
 from vqarc.readers.reader import Reading, Setup
 from vqarc.records.batch import CnnBatch
+from vqarc.records.question import Targets
 
 _MOST_SKIP_GRAM_QUESTIONS = 100_000
 
@@ -34,7 +35,7 @@ class CnnReader(ModelReader[CnnParams, CnnBatch]):
     def tuned_weights(self) -> list[nn.Parameter]:
         return list(self.model.image_model.parameters()) if self.model.image_model else []
 
-    def collate(self, contexts: Contexts, answers: Sequence[str] = ()) -> CnnBatch:
+    def collate(self, contexts: Contexts, targets: Sequence[Targets] = ()) -> CnnBatch:
         question = np.zeros((len(contexts.examples), QUESTION_WORDS), np.int64)
         for row, words in zip(question, map(_word_numbers, contexts.examples), strict=True):
             row[: len(words)] = words
@@ -45,7 +46,7 @@ class CnnReader(ModelReader[CnnParams, CnnBatch]):
             else pictures.features(names)
         )
         image = torch.from_numpy(np.stack(seen))
-        return CnnBatch(torch.from_numpy(question), image, self.classes_of(answers))
+        return CnnBatch(torch.from_numpy(question), image, self.class_targets(targets))
 
     def decode(self, contexts: Contexts, batch: CnnBatch, count: int) -> list[Reading]:
         return list(map(Reading, self.likeliest_classes(self.model(batch), count)))

@@ -13,6 +13,7 @@ from vqarc.models.heads import MultipleChoiceModel
 from vqarc.readers.base import QANetReader, new_qanet
 from vqarc.readers.reader import Reading, Setup
 from vqarc.records.batch import ChoiceBatch
+from vqarc.records.question import Targets
 
 _WRONG_PER_RIGHT = 2
 
@@ -21,15 +22,15 @@ class MultipleChoiceReader(QANetReader[QANetParams, ChoiceBatch]):
     def __init__(self, setup: Setup[QANetParams]) -> None:
         super().__init__(setup, MultipleChoiceModel(new_qanet(setup)))
 
-    def collate(self, contexts: Contexts, answers: Sequence[str] = ()) -> ChoiceBatch:
+    def collate(self, contexts: Contexts, targets: Sequence[Targets] = ()) -> ChoiceBatch:
         corpus, picked = contexts.corpus, []
         for row, example in enumerate(contexts.examples):
             if not (texts := corpus.choices[example.row].tolist()):
                 raise UserError(
                     f"this reader needs choices, and {example.question_text!r} has none"
                 )
-            own = [(row, t, bool(answers) and corpus.text(t) == answers[row]) for t in texts]
-            if answers:
+            own = [(row, t, bool(targets) and corpus.text(t) in targets[row]) for t in texts]
+            if targets:
                 shuffled = [own[index] for index in torch.randperm(len(own)).tolist()]
                 own = sorted(shuffled, key=lambda choice: not choice[2])[: 1 + _WRONG_PER_RIGHT]
             picked += own

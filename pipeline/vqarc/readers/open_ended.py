@@ -12,6 +12,7 @@ from vqarc.models.heads import OpenEndedModel
 from vqarc.readers.base import QANetReader, new_qanet
 from vqarc.readers.reader import Reading, Setup
 from vqarc.records.batch import OpenEndedBatch
+from vqarc.records.question import Targets
 
 
 class OpenEndedReader(QANetReader[OpenEndedParams, OpenEndedBatch]):
@@ -19,13 +20,13 @@ class OpenEndedReader(QANetReader[OpenEndedParams, OpenEndedBatch]):
         super().__init__(setup, OpenEndedModel(new_qanet(setup), len(setup.answers)))
         self._finder = MentionFinder(setup.answers if setup.params.use_mentions else [])
 
-    def collate(self, contexts: Contexts, answers: Sequence[str] = ()) -> OpenEndedBatch:
+    def collate(self, contexts: Contexts, targets: Sequence[Targets] = ()) -> OpenEndedBatch:
         found = self._finder.find(contexts)[[0, 1, 3]].T
         mentions = np.pad(found, ((0, padded_count(len(found)) - len(found)), (0, 0)))
         return OpenEndedBatch(
             **self.inputs(contexts),
             mentions=torch.from_numpy(mentions),
-            classes=self.classes_of(answers),
+            targets=self.class_targets(targets),
         )
 
     def decode(self, contexts: Contexts, batch: OpenEndedBatch, count: int) -> list[Reading]:

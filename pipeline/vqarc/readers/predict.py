@@ -7,11 +7,12 @@ from itertools import chain
 
 import torch
 
-from vqarc.config.registry import HEADS
 from vqarc.console import track
 from vqarc.context.examples import Example, Examples
 from vqarc.hardware.devices import mixed_precision, on_gpu, within_memory
+from vqarc.readers.base import ModelReader
 from vqarc.readers.batching import compile_if_it_pays, cut_to_size
+from vqarc.readers.ensemble import members_of
 from vqarc.readers.reader import Reader, Reading
 from vqarc.readers.windows import merge
 from vqarc.text.answers import key_among
@@ -62,8 +63,8 @@ def _read_batches(reader: Reader, batches: list[Sequence[Example]]) -> list[Read
     # These layers are too thin to share among cores, so each core takes batches of its own.
     cores = torch.get_num_threads()
     threads = _THREADS_FOR_A_GPU if on_gpu() else cores
-    # A user's reader may not be safe to call from several threads.
-    if reader.setup.params.head not in HEADS or not 1 < threads <= len(batches):
+    # Other readers may not be safe to call from several threads.
+    if not isinstance(members_of(reader)[0], ModelReader) or not 1 < threads <= len(batches):
         return [reading for batch in batches for reading in within_memory(read, batch)]
     try:
         with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:

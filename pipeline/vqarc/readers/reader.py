@@ -49,3 +49,7 @@ class Reader[Params: ReaderParams](nn.Module, ABC):
     @abstractmethod
     def read(self, examples: Sequence[Example], count: int) -> list[Reading]:
         """Up to `count` different answers for each example."""
+
+
+def weights_of(reader: Reader) -> dict[str, Tensor]:
+    return {name: tensor.cpu().clone() for name, tensor in reader.state_dict().items()}

@@ -14,19 +14,27 @@ from vqarc.models.spans import best_answers, likeliest_spans
 from vqarc.readers.base import QANetReader, new_qanet
 from vqarc.readers.reader import Reading, Setup
 from vqarc.records.batch import SpanBatch
+from vqarc.records.question import Targets
 
 
 class SpanReader(QANetReader[SpanParams, SpanBatch]):
     def __init__(self, setup: Setup[SpanParams]) -> None:
         super().__init__(setup, SpanModel(new_qanet(setup)))
 
-    def collate(self, contexts: Contexts, answers: Sequence[str] = ()) -> SpanBatch:
-        ends = np.full(contexts.words.shape, -1)
-        if answers:
-            rows, firsts, lasts, _ = MentionFinder(answers, range(len(answers))).find(contexts)
-            ends[rows, firsts] = lasts
-            ends[ends.max(1) < 0, 0] = 0  # where there is no mention, the null word is right
-        return SpanBatch(**self.inputs(contexts), answer_ends=torch.from_numpy(ends))
+    def collate(self, contexts: Contexts, targets: Sequence[Targets] = ()) -> SpanBatch:
+        ends, shares = (np.zeros(contexts.words.shape, kind) for kind in (np.int64, np.float32))
+        if wanted := [(a, row, s) for row, own in enumerate(targets) for a, s in own.items()]:
+            answers, owners, weights = zip(*wanted, strict=True)
+            rows, firsts, lasts, found = MentionFinder(answers, owners).find(contexts)
+            order = np.take(weights, found).argsort()  # of two that start alike, the likelier stays
+            places = rows[order], firsts[order]
+            ends[places], shares[places] = lasts[order], np.take(weights, found[order])
+            shares[~shares.any(1), 0] = 1  # where there is no mention, the null word is right
+        return SpanBatch(
+            **self.inputs(contexts),
+            answer_ends=torch.from_numpy(ends),
+            answer_shares=torch.from_numpy(shares),
+        )
 
     def decode(self, contexts: Contexts, batch: SpanBatch, count: int) -> list[Reading]:
         starts, ends = self.model(batch).softmax(-1)

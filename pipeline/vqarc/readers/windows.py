@@ -8,14 +8,15 @@ from vqarc.context.examples import Example
 from vqarc.context.mentions import MentionFinder
 from vqarc.context.padding import Contexts
 from vqarc.readers.reader import Reading
+from vqarc.records.question import Label
 from vqarc.text.answers import AnswerKey
 
 
 class TrainingWindows:
     """For each example, a random window with the answer and one without, where there are such."""
 
-    def __init__(self, answers: Mapping[str, str], size: int) -> None:
-        self._answers, self._size = answers, size
+    def __init__(self, labels: Mapping[str, Label], size: int) -> None:
+        self._labels, self._size = labels, size
         self._sorted: dict[int, list[list[Example]]] = {}  # by the example's row
 
     def __call__(self, examples: Sequence[Example]) -> list[Example]:
@@ -26,8 +27,8 @@ class TrainingWindows:
 
     def _groups(self, example: Example) -> list[list[Example]]:
         if example.row not in self._sorted:
-            windows, answer = example.windows(self._size), self._answers[example.question_id]
-            holding = set(MentionFinder([answer]).find(Contexts(windows))[0].tolist())
+            windows, label = example.windows(self._size), self._labels[example.question_id]
+            holding = set(MentionFinder(label.accepted).find(Contexts(windows))[0].tolist())
             self._sorted[example.row] = [
                 [window for at, window in enumerate(windows) if (at in holding) == holds]
                 for holds in (True, False)

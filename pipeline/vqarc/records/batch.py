@@ -18,7 +18,6 @@ MATCH_FEATURES = (
     "the score's logarithm",
 )
 QUESTION_PART, CONTEXT_PART = 1, 2  # of a transformer's sequence; each choice has a higher number
-NO_CLASS = -100
 
 
 @dataclass
@@ -60,6 +59,14 @@ class Text(Tensors):
 
 
 @dataclass
+class ClassTargets(Tensors):
+    """Both are (batch, answers). An answer that is no class has the share 0."""
+
+    classes: Tensor
+    shares: Tensor
+
+
+@dataclass
 class Batch(Tensors):
     vocabulary: Words | Pieces
     context: Text
@@ -70,13 +77,14 @@ class Batch(Tensors):
 
 @dataclass
 class SpanBatch(Batch):
-    answer_ends: Tensor  # (batch, length): where the answer ends if it starts here, or else -1
+    answer_ends: Tensor  # (batch, length): where an answer ends, if one starts here
+    answer_shares: Tensor  # (batch, length): that answer's share of the target, or else 0
 
 
 @dataclass
 class OpenEndedBatch(Batch):
     mentions: Tensor  # (mentions, 3): the row, position and class of each answer in a context
-    classes: Tensor  # (batch,), of the right answers
+    targets: ClassTargets
 
 
 @dataclass
@@ -90,4 +98,4 @@ class ChoiceBatch(Batch):
 class CnnBatch(Tensors):
     question: Tensor  # (batch, length), word numbers
     image: Tensor  # (batch, features), or (batch, 3, height, width) to tune the image model
-    classes: Tensor  # (batch,)
+    targets: ClassTargets

@@ -1,7 +1,9 @@
 """A question as readers see it, and its label, which they never see at test time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+type Targets = Mapping[str, float]  # answers to learn, with their shares
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +21,15 @@ class Label:
     type: str = ""
     fact_id: str | None = None
     query_type: str | None = None
-    other_answers: Sequence[str] = ()
+    votes: Sequence[str] = ()  # where there are several answers: each person's, repeats too
+    scoring: str | None = None  # the benchmark whose official rule judges an answer
 
     @property
     def accepted(self) -> list[str]:
-        return [self.answer, *self.other_answers]
+        return list(dict.fromkeys([self.answer, *self.votes]))
+
+    @property
+    def targets(self) -> Targets:
+        """As in VQA's accuracy, three votes make an answer wholly right."""
+        weights = {answer: min(max(self.votes.count(answer), 1), 3) for answer in self.accepted}
+        return {answer: weight / sum(weights.values()) for answer, weight in weights.items()}

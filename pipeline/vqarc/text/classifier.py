@@ -24,7 +24,7 @@ def terms_of(text: str) -> list[str]:
     return words + [f"{first} {second}" for first, second in pairwise(words)]
 
 
-def _vectorizer(**options: object) -> TfidfVectorizer:
+def tf_idf(**options: object) -> TfidfVectorizer:
     return TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32, **options)
 
 
@@ -39,7 +39,7 @@ class Classifier:
 
     @classmethod
     def fit(cls, inputs: Sequence[list[str]], labels: Sequence[str], strength: float) -> Self:
-        vectorizer = _vectorizer(min_df=2 if len(inputs) > 1000 else 1, max_features=_MOST_TERMS)
+        vectorizer = tf_idf(min_df=2 if len(inputs) > 1000 else 1, max_features=_MOST_TERMS)
         features = vectorizer.fit_transform(inputs)
         if len(set(labels)) == 1:
             return cls([labels[0]], vectorizer, np.zeros((features.shape[1], 1)), np.zeros(1))
@@ -72,6 +72,6 @@ class Classifier:
     def load(cls, folder: Path) -> Self:
         names = json.loads((folder / "classifier.json").read_bytes())
         arrays = safetensors.numpy.load_file(folder / "classifier.safetensors")
-        vectorizer = _vectorizer(vocabulary=names["terms"])
+        vectorizer = tf_idf(vocabulary=names["terms"])
         vectorizer.idf_ = arrays["idf"]
         return cls(names["labels"], vectorizer, arrays["weights"], arrays["bias"])

@@ -13,8 +13,7 @@ from vqarc.io.checkpoint import SETTINGS, WEIGHTS, read_checkpoint
 from vqarc.io.files import write_json
 from vqarc.readers.base import QANetReader
 from vqarc.readers.ensemble import members_of
-from vqarc.readers.reader import Reader
-from vqarc.training.state import weights_of
+from vqarc.readers.reader import Reader, weights_of
 
 
 def _fingerprint(vectors: np.ndarray) -> list[float]:

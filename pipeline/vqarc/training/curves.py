@@ -1,15 +1,21 @@
 """Training curves, written by DVCLive as the epochs end."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from dvclive import Live
 
+from vqarc.training.parallel import is_leader
+from vqarc.training.trainer import Log
+
 
 @contextmanager
-def live_curves(folder: Path) -> Iterator[Callable[[dict[str, float]], None]]:
+def live_curves(folder: Path) -> Iterator[Log | None]:
     """dvc.yaml lists the folder itself, and `dvc exp` saves the experiment."""
+    if not is_leader():
+        yield None
+        return
     folder = folder.resolve()
     with chdir(folder.anchor):  # within a repository that has no commit yet, DVCLive fails
         live = Live(str(folder), save_dvc_exp=False, dvcyaml=None)

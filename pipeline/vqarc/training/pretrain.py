@@ -17,6 +17,7 @@ from vqarc.io.files import write_json
 from vqarc.io.tables import write_table
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Setup
+from vqarc.records.question import Label
 from vqarc.text.answers import answer_key
 from vqarc.training import parallel
 from vqarc.training.checkpoint import save_checkpoint
@@ -40,8 +41,8 @@ def pretrain(params: PretrainParams, vectors: WordVectors, folder: Path) -> None
     reader = new_reader(Setup(params.reader, vectors.table, [], answer_key, vectors.model))
     reader.prepare(training)
     key = resume_key(reader, [Path(params.file), vectors.folder], params.max_words)
-    answers = {name: accepted[0] for name, accepted in data.answers.items()}
-    train(reader, training, validation, answers, key)
+    labels = {name: Label(accepted[0]) for name, accepted in data.answers.items()}
+    train(reader, training, validation, labels, key)
     if not parallel.is_leader():
         return
 

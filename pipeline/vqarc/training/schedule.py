@@ -1,11 +1,11 @@
 """Learning-rate schedules."""
 
-from vqarc.config.readers import ReaderParams
+from vqarc.config.readers import TrainingParams
 
 _LONGEST_WARM_UP = 1000  # steps, as in QANet
 
 
-def share_of_peak(params: ReaderParams, step: int, steps_per_epoch: int) -> float:
+def share_of_peak(params: TrainingParams, step: int, steps_per_epoch: int) -> float:
     total, epoch = params.epochs * steps_per_epoch, step // steps_per_epoch
     factors = {
         "linear": 1 - step / total,

@@ -16,7 +16,7 @@ from vqarc.console import say
 from vqarc.hardware.devices import half_precision, on_gpu
 from vqarc.io import store
 from vqarc.readers.ensemble import members_of
-from vqarc.readers.reader import Reader
+from vqarc.readers.reader import Reader, weights_of
 from vqarc.records.batch import Tensors
 
 
@@ -102,7 +102,3 @@ class TrainingState:
         return torch.optim.AdamW(
             groups, betas=(0.8, 0.999), eps=1e-7, weight_decay=0.01, fused=True
         )
-
-
-def weights_of(reader: Reader) -> dict[str, Tensor]:
-    return {name: tensor.cpu().clone() for name, tensor in reader.state_dict().items()}

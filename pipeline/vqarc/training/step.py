@@ -16,6 +16,7 @@ from vqarc.readers.base import ModelReader
 from vqarc.readers.batching import cut_to_size
 from vqarc.readers.ensemble import members_of
 from vqarc.readers.windows import TrainingWindows
+from vqarc.records.question import Label
 from vqarc.training.state import TrainingState
 
 _MAX_GRADIENT_NORM = 5.0
@@ -24,10 +25,10 @@ _MAX_GRADIENT_NORM = 5.0
 class Step:
     """Each process learns from its share of the batch, in parts that suit its device."""
 
-    def __init__(self, state: TrainingState, answers: Mapping[str, str]) -> None:
-        self._state, self._answers, self._params = state, answers, state.reader.setup.params
+    def __init__(self, state: TrainingState, labels: Mapping[str, Label]) -> None:
+        self._state, self._labels, self._params = state, labels, state.reader.setup.params
         window = getattr(self._params, "window", None)
-        self._cases = TrainingWindows(answers, window) if window else list
+        self._cases = TrainingWindows(labels, window) if window else list
         self._cuts = 1  # doubled whenever the GPU's memory runs out
         self._examples: list[Example] = []
 
@@ -49,10 +50,12 @@ class Step:
         return [(self._collated(part), 1) for part in parts if part]
 
     def _collated(self, examples: Sequence[Example]) -> Any:
-        answers = [self._answers[example.question_id] for example in examples]
+        labels = [self._labels[example.question_id] for example in examples]
         if isinstance(reader := members_of(self._state.reader)[0], ModelReader):
-            return reader.collate(Contexts(examples), answers).map(lambda t: send(t, device()))
-        return examples, answers
+            return reader.collate(Contexts(examples), [label.targets for label in labels]).map(
+                lambda t: send(t, device())
+            )
+        return examples, [label.answer for label in labels]
 
     def __call__(self, parts: list[tuple[Any, int]], share_of_peak: float) -> Tensor:
         """The batch's loss. Nothing here waits for the GPU."""

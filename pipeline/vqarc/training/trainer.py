@@ -14,15 +14,18 @@ from vqarc.errors import UserError
 from vqarc.hardware.devices import device
 from vqarc.readers.batching import compile_if_it_pays, shuffled_batches
 from vqarc.readers.predict import predict
-from vqarc.readers.reader import Reader
-from vqarc.text.answers import AnswerKey, key_among
+from vqarc.readers.reader import Reader, weights_of
+from vqarc.records.question import Label
+from vqarc.text.answers import AnswerKey
+from vqarc.text.official import credit
 from vqarc.training.schedule import share_of_peak
-from vqarc.training.state import Progress, TrainingState, weights_of
+from vqarc.training.state import Progress, TrainingState
 from vqarc.training.step import Step
 
 CHECKPOINT_SECONDS = 60
 
-type Answers = Mapping[str, str]  # by question id
+type Log = Callable[[dict[str, float]], None]  # takes each epoch's metrics
+type Labels = Mapping[str, Label]  # by question id
 
 
 def commonest_answers(answers: Iterable[str], key: AnswerKey, most: int) -> list[str]:
@@ -39,15 +42,16 @@ def train(
     reader: Reader,
     training: Examples,
     validation: Examples,
-    answers: Answers,
+    labels: Labels,
     resume_key: object,
-    log: Callable[[dict[str, float]], None] = lambda metrics: None,
+    log: Log | None = None,
 ) -> Progress:
     """Leave in `reader` the averaged weights of the epoch that did best on validation."""
     params, state = reader.setup.params, TrainingState(reader, resume_key)
     state.resume()
     compile_if_it_pays(reader, training, passes=3 * params.epochs)
-    progress, step = state.progress, Step(state, answers)
+    progress, step = state.progress, Step(state, labels)
+    log = log or (lambda metrics: None)
     for metrics in progress.history:
         log(metrics)
     for epoch in range(len(progress.history), params.epochs):
@@ -67,24 +71,24 @@ def train(
         mean_loss = loss.item() / len(training)
         if not done:
             progress.examples_a_second = len(training) / (time.monotonic() - started)
-        _close_epoch(state, mean_loss, validation, answers)
+        _close_epoch(state, mean_loss, validation, labels)
         state.save()
         log(progress.history[-1])
     reader.load_state_dict(progress.best_weights)
     return progress
 
 
-def _close_epoch(state: TrainingState, loss: float, validation: Examples, answers: Answers) -> None:
+def _close_epoch(state: TrainingState, loss: float, validation: Examples, labels: Labels) -> None:
     if not math.isfinite(loss):
         raise UserError("training diverged: lower the reader's learning_rate")
     progress, accelerator = state.progress, state.accelerator
     for averaged, current in zip(state.average.buffers(), state.reader.buffers(), strict=True):
         averaged.copy_(current)  # running statistics are averages already
-    own, right = validation[accelerator.process_index :: accelerator.num_processes], 0
+    own, right = validation[accelerator.process_index :: accelerator.num_processes], 0.0
     for example, reading in zip(own, predict(state.average, own), strict=True):
-        key = key_among(example.choice_texts, state.reader.setup.answer_key)
-        right += key(next(iter(reading.answers), "")) == key(answers[example.question_id])
-    right = int(accelerator.reduce(torch.tensor(right, device=device()), "sum"))
+        answer, label = next(iter(reading.answers), ""), labels[example.question_id]
+        right += credit(answer, label, example.choice_texts, state.reader.setup.answer_key)
+    right = float(accelerator.reduce(torch.tensor(right, device=device()), "sum"))
     accuracy = round(100 * right / max(len(validation), 1), 2)
     if accuracy >= progress.best_accuracy:  # so, without validation, the last epoch
         progress.best_accuracy, progress.best_weights = accuracy, weights_of(state.average)

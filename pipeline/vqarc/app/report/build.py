@@ -12,40 +12,35 @@ import pandas as pd
 from vqarc.app.report.published import PUBLISHED
 from vqarc.app.report.render import Thumbnail, render, thumbnail
 from vqarc.config.params import Params
-from vqarc.evaluation.outcomes import Outcome, load_outcomes
+from vqarc.evaluation.outcomes import VERDICTS, Outcome, load_outcomes
 from vqarc.io import layout
 from vqarc.io.files import hash_value, read_json
 from vqarc.io.images import BrokenImageError, Picture
-from vqarc.io.ingested import load_manifest
-from vqarc.io.paragraphs import load_paragraphs
-from vqarc.records.sentence import Paragraphs
-from vqarc.text.answers import mentions
-
-# What became of a question, and so which stage to improve.
-VERDICTS = {
-    "right": "Right",
-    "missed": "The reader missed it",
-    "cut": "Cut by select",
-    "absent": "Not in the paragraph",
-}
+from vqarc.io.ingested import ImageFiles, load_manifest
 
 
 def build_report(params: Params) -> str:
-    paragraphs = load_paragraphs(layout.PARAGRAPHS)
-    files = load_manifest(layout.IMAGES)
-    runs: list[dict[str, Any]] = []
-    for reader in params.readers:
-        judged = [(_verdict(o, paragraphs), o) for o in load_outcomes(reader, params.folds)]
+    runs = [
+        {
+            "name": reader,
+            "outcomes": load_outcomes(reader, params.folds),
+            "metrics": read_json(layout.results(reader) / "metrics.json"),
+            "curves": [_curve(layout.curve(reader, fold)) for fold in params.folds],
+        }
+        for reader in params.readers
+    ]
+    return render_report(runs, load_manifest(layout.IMAGES), params.folds, params.report.examples)
+
+
+def render_report(
+    runs: list[dict[str, Any]], files: ImageFiles, folds: Sequence[int], examples: int
+) -> str:
+    """Each run has its `name`, `outcomes`, `metrics` and `curves`."""
+    for run in runs:
+        judged = [(outcome.verdict, outcome) for outcome in run["outcomes"]]
         counts = Counter(verdict for verdict, _ in judged)
-        runs.append(
-            {
-                "name": reader,
-                "metrics": read_json(layout.results(reader) / "metrics.json"),
-                "shares": {verdict: 100 * counts[verdict] / len(judged) for verdict in VERDICTS},
-                "curves": [_curve(layout.curve(reader, fold)) for fold in params.folds],
-                "examples": _spread(judged, params.report.examples),
-            }
-        )
+        run["shares"] = {verdict: 100 * counts[verdict] / len(judged) for verdict in VERDICTS}
+        run["examples"] = _spread(judged, examples)
     pictures: dict[str, Thumbnail] = {}
     for image in {outcome.asked.image for run in runs for _, outcome in run["examples"]}:
         if file := files[image]:
@@ -56,21 +51,11 @@ def build_report(params: Params) -> str:
         "report.html",
         runs=runs,
         dataset=dataset,
-        folds=params.folds,
+        folds=folds,
         published=PUBLISHED.get(dataset["dataset"], {}),
         pictures=pictures,
-        verdicts=VERDICTS,
+        verdicts={verdict: name.capitalize() for verdict, name in VERDICTS.items()},
     )
-
-
-def _verdict(outcome: Outcome, paragraphs: Paragraphs) -> str:
-    if outcome.right(outcome.answers[:1]):
-        return "right"
-    if outcome.answer_in_context:
-        return "missed"
-    paragraph = " ".join(sentence.text for sentence in paragraphs.get(outcome.asked.image, []))
-    retrieved = outcome.label.fact_id in outcome.fact_ids
-    return "cut" if retrieved or mentions(paragraph, outcome.label.answer) else "absent"
 
 
 def _spread(judged: Sequence[tuple[str, Outcome]], count: int) -> list[tuple[str, Outcome]]:
