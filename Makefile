@@ -13,7 +13,7 @@ test: install
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
-	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist worksteal
 
 install:
 	@.venv/bin/python $(IS_THAT_VERSION) || { \

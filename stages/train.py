@@ -11,7 +11,6 @@ from vqarc.context.vectors import WordVectors
 from vqarc.io import layout, schemas, store
 from vqarc.io.files import write_json
 from vqarc.io.ingested import has_exact_answers, load_labels, load_splits
-from vqarc.readers.llm import LlmReader
 from vqarc.readers.reader import Reader, Setup
 from vqarc.text.answers import key_function
 from vqarc.training import parallel
@@ -39,8 +38,8 @@ def main(params: Params, reader: str, fold: int) -> None:
     with live_curves(layout.curve(reader, fold)) as log:
         for own in params.repeats(reader):
             network = new_reader(replace(setup, params=own))
-            if isinstance(network, LlmReader):
-                network.keep_examples(training, labels)
+            if own.head == "llm":
+                network.keep_examples(training, labels)  # type: ignore[operator]
             else:
                 network.prepare(training)
                 start_from(layout.PRETRAINED, network)

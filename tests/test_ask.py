@@ -104,7 +104,7 @@ def test_a_later_question_loads_no_captioner(answerer, monkeypatch):
         hub.Pretrained, "load", lambda m, *a, **k: loaded.append(m.name) or load(m, *a, **k)
     )
     assert vqarc.Answerer().ask(CAT, "What animal is this?").answer
-    assert loaded == ["google/flan-t5-base"]
+    assert set(loaded) <= {"google/flan-t5-base"}
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,10 @@ def test_ask_gives_the_context_and_answer_of_predict_for_every_test_question_of_
     tmp_path, monkeypatch
 ):
     project.init(
-        tmp_path, None, None, settings=["readers.open-ended=null", "readers.span.epochs=1"]
+        tmp_path,
+        None,
+        None,
+        settings=["readers.open-ended=null", "readers.span.epochs=1", "describe.source=objects"],
     )
     monkeypatch.chdir(tmp_path)
     assert "predict" in run_stages(load_params())

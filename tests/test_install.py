@@ -43,7 +43,10 @@ def test_a_wheel_makes_a_project_that_runs(repository, tmp_path):
     python = install(tmp_path / "env", next(tmp_path.glob("*.whl")))
     project = make_project(tmp_path, python=python)
     assert (project / "pipeline/vqarc").resolve().is_relative_to(tmp_path / "env")
-    assert "report" in repro(project, python=python)
+    assert "describe" in repro(project, "describe", python=python)
+    sources = [path for path in (repository / "pipeline").rglob("*") if path.is_file()]
+    wanted = [path.relative_to(repository) for path in sources if ".egg-info" not in str(path)]
+    assert [path for path in wanted if not (project / path).exists()] == []
 
 
 def test_an_install_from_git_answers_and_has_the_sample(repository, tmp_path):
@@ -51,4 +54,4 @@ def test_an_install_from_git_answers_and_has_the_sample(repository, tmp_path):
     done = run("vqarc", "ask", PHOTOS / "cat.jpg", "What animal is this?", "--json", python=python)
     assert json.loads(done.stdout)["answer"].lower().endswith(("cat", "feline"))
     run("vqarc", "init", tmp_path / "sample", python=python)
-    assert repro(tmp_path / "sample", "ingest", python=python) == {"ingest"}
+    assert repro(tmp_path / "sample", "ingest", python=python) == {"check", "ingest"}

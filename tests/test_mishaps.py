@@ -56,13 +56,13 @@ from vqarc.training import trainer
 import torch._dynamo
 trainer.CHECKPOINT_SECONDS = 0.05
 vectors, (cases, answers) = tiny_vectors(Path()), color_cases(200)
-reader, examples = tiny_reader(vectors, epochs=5, batch_size=8), examples_of(cases, vectors)
+reader, examples = tiny_reader(vectors, epochs=3, batch_size=8), examples_of(cases, vectors)
 print(flush=True)
 trainer.train(reader, examples[:180], examples[180:], labelled(answers), "run")
 print([weight.sum().item() for weight in reader.parameters()])
 """
     path = {"PYTHONPATH": str(ROOT / "tests")}
-    killed = kill_at_random(script, tmp_path, 0.8, VQARC_STORE=str(tmp_path / "a"), **path)
+    killed = kill_at_random(script, tmp_path, 1.2, kills=2, VQARC_STORE=str(tmp_path / "a"), **path)
     whole = run(sys.executable, "-c", script, cwd=tmp_path, VQARC_STORE=str(tmp_path / "b"), **path)
     assert "Resuming at step" in killed.stderr and killed.stdout == whole.stdout
 

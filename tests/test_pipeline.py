@@ -11,7 +11,7 @@ import pytest
 
 from helpers import COLORS, copy_project, paint, repro, run, run_stages, set_params
 from vqarc.config.params import load_params
-from vqarc.io import schemas
+from vqarc.io import hub, schemas
 from vqarc.io.paragraphs import load_paragraphs
 from vqarc.records.sentence import Sentence
 
@@ -64,7 +64,7 @@ def test_switching_the_source_and_back_restores_from_the_cache(project):
     assert (project / "results/span/predictions.csv").read_text() == before
 
 
-def test_scrambled_test_labels_change_no_prediction(project, finished_project):
+def test_scrambled_test_labels_change_no_prediction(project, finished_project, monkeypatch):
     file = project / "data/input/questions.csv"
     rows = [line.split(",") for line in file.read_text().splitlines()]
     tested = [row for row in rows if row[3] == "test"]
@@ -73,7 +73,8 @@ def test_scrambled_test_labels_change_no_prediction(project, finished_project):
     ):
         row[2] = answer
     file.write_text("\n".join(map(",".join, rows)))
-    assert "train@span-0" in repro(project, "--force")  # so this is also a second run from scratch
+    monkeypatch.chdir(project)
+    assert "report" in run_stages(load_params())  # so this is also a second run from scratch
     for output in ("data/predictions/span/fold0.parquet", "models/span/fold0/weights.safetensors"):
         assert (project / output).read_bytes() == (finished_project / output).read_bytes()
     assert metrics(project)["top1"] < 50
@@ -180,7 +181,7 @@ def test_killed_training_resumes_to_the_same_weights(project, finished_project):
     assert (project / weights).read_bytes() == (finished_project / weights).read_bytes()
 
 
-def test_a_team_without_pictures_trains_on_imported_paragraphs(project, tmp_path):
+def test_a_team_without_pictures_trains_on_imported_paragraphs(project, tmp_path, monkeypatch):
     run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote", cwd=project)
     run("git", "add", ".", cwd=project)
     run(
@@ -204,6 +205,8 @@ def test_a_team_without_pictures_trains_on_imported_paragraphs(project, tmp_path
     team_b = tmp_path / "b"
     run("vqarc", "init", team_b, "--data", data)
     run("dvc", "import", project, PARAGRAPHS, "-o", "paragraphs.parquet", cwd=team_b)
+    refusal = run("dvc", "repro", cwd=team_b, check=False)
+    assert "needs the pictures" in refusal.stderr and refusal.stdout.count("Running stage") == 1
     shutil.copy(project / "glove.txt", team_b)
     changes = {
         "describe.source": "file",
@@ -211,8 +214,9 @@ def test_a_team_without_pictures_trains_on_imported_paragraphs(project, tmp_path
         "words.file": "glove.txt",
     }
     set_params(team_b, changes | {"readers.span": ...})
-    # No model can be loaded: the hub is off, and its cache is empty.
-    assert "report" in repro(team_b, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path / "no-models"))
+    monkeypatch.delattr(hub, "find")  # no model can be loaded
+    monkeypatch.chdir(team_b)
+    assert "report" in run_stages(load_params())
     scores = json.loads((team_b / "results/open-ended/metrics.json").read_text())
     assert scores["top1"] > scores["question_only"]["top1"] + 30
     assert all(color in (team_b / "report.html").read_text() for color in COLORS)

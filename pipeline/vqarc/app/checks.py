@@ -1,6 +1,7 @@
 """Faults that would otherwise show only after hours of work."""
 
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from vqarc.config.params import Params
@@ -9,6 +10,7 @@ from vqarc.datasets.vqa import find_file
 from vqarc.errors import UserError
 from vqarc.io.checkpoint import read_checkpoint
 from vqarc.io.image_names import SUFFIXES
+from vqarc.io.tables import read_table
 
 _FILES = {
     "daquar": ["qa.894.raw.train.txt", "qa.894.raw.test.txt"],
@@ -28,20 +30,37 @@ _ON_COCO = {
 
 
 def check_data(params: Params, folder: Path, images: Path) -> None:
+    """For a new project. One on a user's folder may yet be given shared paragraphs."""
     name = params.dataset.name
     if name == "folder":
         question_tables(folder)
     exists = partial(find_file, folder) if name in _ON_COCO else lambda f: (folder / f).exists()
     if lacking := [file for file in (_FILES | _ON_COCO).get(name, []) if not exists(file)]:
         raise UserError(f"the {name} dataset needs {' and '.join(lacking)} in {folder}")
+    if name in _FILES | _ON_COCO:
+        _check_pictures(params, images)
+
+
+def check_own_pictures(params: Params) -> None:
+    """Before DVC deletes paragraphs that were pulled, and that cannot be made again here."""
+    if params.dataset.name == "folder":
+        rows = read_table(question_tables(Path(params.dataset.path))[0], ["image", "question"])
+        if not any(row.embedded_image() for row in islice(rows, 1)):
+            _check_pictures(params, Path(params.dataset.images))
+
+
+def _check_pictures(params: Params, images: Path) -> None:
     lookers = {
         f"the source {params.describe.source}": bool(params.describe.models),
         "focus by the captioner": params.focus.source == "captioner",
         "features.model": bool(params.features.model),
     }
-    looking = [looker for looker, looks in lookers.items() if looks and name in _FILES | _ON_COCO]
+    looking = [looker for looker, looks in lookers.items() if looks]
     if looking and not any(file.suffix.lower() in SUFFIXES for file in images.rglob("*")):
-        raise UserError(f"{looking[0]} needs the pictures, and {images} has none")
+        raise UserError(
+            f"{looking[0]} needs the pictures, and {images} has none. To read paragraphs made"
+            " elsewhere, set describe.source to file."
+        )
 
 
 def check_pretrained(params: Params) -> None:

@@ -52,7 +52,7 @@ def evaluate(
         whole = _in_split(dataset, params, split, is_trained=bool(options["run"]))
         # Whole pictures in an arbitrary order, so that a longer run reuses a shorter one.
         kept = {q.id for q in sorted(whole, key=lambda q: hash_value(q.image))[:limit]}
-        images = {question.image for question in whole}
+        images = {question.image for question in whole if question.id in kept}
         others = [
             q for q in dataset.questions if q.splits[0] in SPLITS[:2] and q.image not in images
         ]

@@ -16,8 +16,6 @@ from vqarc.io.images import Picture
 
 _UPLOAD_SECONDS = 3600
 
-from gradio.events import Dependency
-
 class _Upload(gr.Image):
     """Gradio would decode the picture its own way, and fail on files that ours reads."""
 
@@ -25,12 +23,14 @@ class _Upload(gr.Image):
 
     def preprocess(self, payload: Any) -> str | None:
         return payload and payload.path
-    from typing import Callable, Literal, Sequence, Any, TYPE_CHECKING
+    from collections.abc import Callable, Sequence
+    from typing import TYPE_CHECKING, Any, Literal
+
     from gradio.blocks import Block
+
     if TYPE_CHECKING:
         from gradio.components import Timer
         from gradio.components.base import Component
-
 
 def serve(answerer: Answerer, port: int) -> None:
     """Uploads go to a private folder, which is deleted when the server stops."""
@@ -39,7 +39,6 @@ def serve(answerer: Answerer, port: int) -> None:
     with TemporaryDirectory(prefix="vqarc-") as uploads:
         os.environ["GRADIO_TEMP_DIR"] = uploads
         _serve(answerer, port)
-
 
 def _serve(answerer: Answerer, port: int) -> None:
     def respond(image: str | None, question: str, choices: str) -> str:

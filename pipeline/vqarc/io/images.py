@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from vqarc.io.files import hash_file
 MAX_PIXELS = 150_000_000
 _DECODER_VERSION = 2  # raise it whenever a file comes to be decoded differently
 _PREVIEW_SIDE = 2048
+_allow_heif = cache(register_heif_opener)
 _MOST_LOST = 0.05  # of the rows of a JPEG that is cut short
 # Named, because Pillow would otherwise hand a disguised PostScript file to Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
@@ -102,7 +103,7 @@ class Picture:
 
     @contextmanager
     def _opened(self, file: Path | io.BytesIO) -> Iterator[Image.Image]:
-        register_heif_opener()
+        _allow_heif()
         with (
             blaming(self.path),
             warnings.catch_warnings(action="ignore"),

@@ -26,7 +26,8 @@ _THREADS_FOR_A_GPU = 2  # one prepares and decodes while the other waits
 
 def predict(reader: Reader, examples: Examples) -> list[Reading]:
     compile_if_it_pays(reader, examples, passes=1)
-    reader.eval()
+    if reader.training:
+        reader.eval()
     window = getattr(reader.setup.params, "window", None)
     count = _WINDOWED_AT_ONCE if window else _SORTED_AT_ONCE
     starts = range(0, len(examples), count)
