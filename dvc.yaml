@@ -233,6 +233,7 @@ stages:
         - describe.captions_only
         - describe.detector
         - describe.captioner
+        - describe.captioner_url
         - describe.precision
         - focus.source
         - focus.captioner

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from filelock import FileLock
@@ -10,23 +11,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def shared_folder(tmp_path_factory):
-    """One for all the workers of a run."""
-    own = tmp_path_factory.getbasetemp()
-    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
-
-
 @pytest.fixture(scope="session", autouse=True)
-def own_store(shared_folder):
+def own_store(tmp_path_factory):
     """Tests never see the user's store."""
-    os.environ["VQARC_STORE"] = str(shared_folder / "store")
+    os.environ["VQARC_STORE"] = str(tmp_path_factory.mktemp("store"))
 
 
 @pytest.fixture(scope="session")
-def finished_project(shared_folder, own_store):
+def finished_project(tmp_path_factory, own_store):
     """A small project on a user's own folder, after `dvc repro`. Copy it before changing it."""
-    with FileLock(shared_folder / "finished.lock"):  # the workers make it once between them
-        if not (shared_folder / "finished").exists():
-            repro(make_project(shared_folder / "finished"))
-    return shared_folder / "finished/project"
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "finished"
+    with FileLock(folder.with_suffix(".lock")):  # the workers make it once between them
+        if not folder.exists():
+            repro(make_project(folder), VQARC_STORE=str(folder / "store"))
+    shutil.copytree(folder / "store", os.environ["VQARC_STORE"], dirs_exist_ok=True)
+    return folder / "project"

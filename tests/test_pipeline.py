@@ -97,7 +97,7 @@ def test_a_module_and_a_model_outside_the_project_are_watched(project, tmp_path)
     (outside / "model").mkdir(parents=True)
     (outside / "model/model.safetensors").write_text("weights")
     shutil.move(project / "plugins/painted.py", outside)
-    set_params(project, {"captioning.captioner": str(outside / "model")})
+    set_params(project, {"describe.captioner": str(outside / "model")})
     repro(project, "describe", PYTHONPATH=str(outside))
     assert repro(project, "describe", PYTHONPATH=str(outside)) == set()
     for file in ("model/model.safetensors", "painted.py"):
