@@ -17,31 +17,23 @@ from vqarc.io.images import Picture
 _UPLOAD_SECONDS = 3600
 
 
-class _Upload(gr.Image):
-    """Gradio would decode the picture its own way, and fail on files that ours reads."""
-
-    is_template = True
-
-    def preprocess(self, payload: Any) -> str | None:
-        return payload and payload.path
-
-
 def serve(answerer: Answerer, port: int) -> None:
     """Uploads go to a private folder, which is deleted when the server stops."""
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     with TemporaryDirectory(prefix="vqarc-") as uploads:
         os.environ["GRADIO_TEMP_DIR"] = uploads
-        _serve(answerer, port)
+        _serve(answerer, port, Path(uploads).resolve())
 
 
-def _serve(answerer: Answerer, port: int) -> None:
-    def respond(image: str | None, question: str, choices: str) -> str:
+def _serve(answerer: Answerer, port: int, uploads: Path) -> None:
+    def respond(upload: dict[str, Any] | None, question: str | None, choices: str | None) -> str:
         try:
-            if not image:
+            image = Path(upload["path"]).resolve() if upload else Path()
+            if not image.is_relative_to(uploads):
                 raise UserError("drop a picture first")
-            answer = answerer.ask(image, question, [c for c in choices.split("|") if c.strip()])
-            picture = thumbnail(Picture(Path(image)), 640)
+            answer = answerer.ask(image, question or "", (choices or "").split("|"))
+            picture = thumbnail(Picture(image), 640)
             return render(
                 "answer.html", answer=answer, picture=picture, paragraph=answerer.describe(image)
             )
@@ -54,7 +46,7 @@ def _serve(answerer: Answerer, port: int) -> None:
         gr.Markdown("# vqarc\nAsk about a picture, and see what the answer rests on.")
         with gr.Row():
             with gr.Column():
-                image = _Upload(
+                image = gr.Image(
                     label="Picture",
                     type="filepath",
                     image_mode=None,
@@ -66,7 +58,9 @@ def _serve(answerer: Answerer, port: int) -> None:
                 button = gr.Button("Ask", variant="primary")
             with gr.Column():
                 result = gr.HTML()
-        gr.on([button.click, question.submit], respond, [image, question, choices], result)
+        # Gradio would decode the picture its own way, and fail on files that we read.
+        inputs = [image, question, choices]
+        gr.on([button.click, question.submit], respond, inputs, result, preprocess=False)
     page.launch(
         server_name="127.0.0.1",
         server_port=port,
