@@ -93,6 +93,15 @@ class Answerer:
         """The picture's paragraph."""
         return list(self._builder.describe(Picture(Path(image))))
 
+    def load_reader(self) -> None:
+        """Loading takes more memory than reading, so it is best done before the sources load."""
+        if isinstance(self._reader, LanguageModelReader):
+            self._reader.load()
+
+    def unload_sources(self) -> None:
+        """Free the caption sources' memory for the reader. A new picture loads them again."""
+        self._builder.unload_sources()
+
     def ask(self, image: FilePath, question: str, choices: Sequence[str] = ()) -> Answer:
         return self.ask_many([Query(image, question, choices)])[0]
 

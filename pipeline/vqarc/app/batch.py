@@ -53,11 +53,13 @@ def read_jobs(path: Path, folder: Path, scratch: Path) -> list[Job]:
 def answer_all(answerer: Answerer, jobs: Sequence[Job]) -> list[Record]:
     """A record for each job. One about a broken picture has an `error` and no answer."""
     errors = {}
+    answerer.load_reader()
     for image in track(dict.fromkeys(job.query.image for job in jobs), "Describing"):
         try:
             answerer.describe(image)
         except BrokenImageError as error:
             errors[image] = str(error)
+    answerer.unload_sources()
     answers = iter(answerer.ask_many(job.query for job in jobs if job.query.image not in errors))
     return [
         {"image": job.image, "question": job.query.question}

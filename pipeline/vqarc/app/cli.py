@@ -158,12 +158,19 @@ def ask(
         raise UserError('give IMAGE "QUESTION" [--choice A], or FOLDER --questions FILE [-o FILE]')
     from vqarc.answering.answerer import Answerer
     from vqarc.app import batch
+    from vqarc.io.images import Picture
     from vqarc.io.tables import check_writable
+    from vqarc.text.questions import language_fault, question_fault
 
+    options = (run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url)
     if questions is None:
-        answerer = Answerer(
-            run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url
-        )
+        if fault := question_fault(question or "", choice or []) or language_fault(question or ""):
+            raise UserError(fault)
+        answerer = Answerer(*options)
+        _ = Picture(image).size  # a wrong name shows before any model loads
+        answerer.load_reader()
+        answerer.describe(image)
+        answerer.unload_sources()
         answer = answerer.ask(image, question or "", choice or [])
         text = printable(_as_text(answer, answerer.reads_text))
         print(json.dumps(answer.to_dict()) if as_json else text)
@@ -173,7 +180,7 @@ def ask(
     with TemporaryDirectory() as scratch:
         jobs = batch.read_jobs(questions, image, Path(scratch))
         records = batch.answer_all(
-            Answerer(run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url),
+            Answerer(*options),
             jobs,
         )
     if output:

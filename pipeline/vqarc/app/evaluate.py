@@ -149,6 +149,7 @@ def _answer_all(
 
 def _answerer(options: Mapping[str, Any]) -> tuple[Look, Reply]:
     answerer = Answerer(**options)
+    answerer.load_reader()
 
     def answer(questions: list[Asked]) -> list[tuple[Sequence[Sentence], Reading]]:
         found: list[tuple[Sequence[Sentence], Reading]] = []

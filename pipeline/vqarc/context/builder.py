@@ -4,6 +4,7 @@ The stages run these steps one at a time and save each; `vqarc ask` runs them in
 import their code late, because torch and scikit-learn take seconds to load.
 """
 
+import gc
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -52,6 +53,10 @@ class ContextBuilder:
                 found = [source.describe(picture) for source in sources]
             self._paragraphs[picture.sha256] = join_paragraphs(found, self.params.describe)
         return self._paragraphs[picture.sha256]
+
+    def unload_sources(self) -> None:
+        vars(self).pop("_sources", None)
+        gc.collect()
 
     def focus(self, picture: Picture, questions: Sequence[Asked]) -> list[list[Sentence]]:
         if self.params.focus.source == "none":

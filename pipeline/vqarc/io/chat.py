@@ -56,7 +56,7 @@ class LocalChat:
         return [Completion(*json.loads(entry)) for entry in entries]
 
     @cached_property
-    def _model(self) -> Any:
+    def network(self) -> Any:
         from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
         return self._runner.load(
@@ -88,7 +88,7 @@ class LocalChat:
 
     @torch.inference_mode()
     def _generate(self, messages: Sequence[Message]) -> list[bytes]:
-        model, processor = self._model, self._processor
+        model, processor = self.network, self._processor
         tokenizer = getattr(processor, "tokenizer", processor)
         prompts = [self._prompt(message.text) for message in messages]
         pictures = [[message.picture.preview] for message in messages if message.picture]

@@ -49,6 +49,10 @@ class LanguageModelReader:
             return Seq2Seq(self._name)
         return LocalChat(self._name, "auto", sees=False)
 
+    def load(self) -> None:
+        if isinstance(self._model, Seq2Seq | LocalChat):
+            _ = self._model.network
+
     def read(self, cases: Sequence[Case], shots: Sequence[Sequence[Shot]] = ()) -> list[Reading]:
         """`shots` has each case's examples."""
         groups = list(

@@ -26,7 +26,7 @@ class Seq2Seq:
         self._runner = Runner(hub.find(model), "auto")
 
     @cached_property
-    def _model(self) -> Any:
+    def network(self) -> Any:
         from transformers import AutoModelForSeq2SeqLM
 
         return self._runner.load(AutoModelForSeq2SeqLM)
@@ -61,7 +61,7 @@ class Seq2Seq:
 
     @torch.inference_mode()
     def _generate(self, prompts: Sequence[str]) -> list[bytes]:
-        output = self._model.generate(
+        output = self.network.generate(
             **self._encode(prompts),
             num_beams=_BEAMS,
             num_return_sequences=_BEAMS,
@@ -80,7 +80,7 @@ class Seq2Seq:
     @torch.inference_mode()
     def _choose(self, prompt: str, replies: Sequence[str]) -> list[float]:
         """Each choice's likelihood as the reply. The model never sees the list, nor its order."""
-        states: Tensor = self._model.get_encoder()(**self._encode([prompt])).last_hidden_state
+        states: Tensor = self.network.get_encoder()(**self._encode([prompt])).last_hidden_state
         longest = self._encode(replies).input_ids.shape[1]
         # Each reply has a copy of the prompt's keys and values too.
         parts = batched(
@@ -90,7 +90,7 @@ class Seq2Seq:
 
     def _likelihoods(self, states: Tensor, texts: Sequence[str]) -> Tensor:
         replies = self._encode(texts)
-        logits = self._model(
+        logits = self.network(
             encoder_outputs=(states.expand(len(texts), -1, -1),),
             labels=replies.input_ids,
             use_cache=False,
