@@ -7,6 +7,7 @@ import pytest
 
 import vqarc
 from helpers import PHOTOS, ROOT, paint, run, run_stages
+from vqarc.answering.answer import conclude
 from vqarc.app import project
 from vqarc.app.batch import answer_all, read_jobs
 from vqarc.config.params import load_params
@@ -14,6 +15,7 @@ from vqarc.evaluation.outcomes import load_outcomes
 from vqarc.io import hub
 from vqarc.io.paragraphs import Paragraph, read_paragraphs
 from vqarc.io.tables import read_table
+from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.text.answers import answer_key
 
@@ -88,6 +90,12 @@ def test_symbols_letters_and_long_answers_come_through(tmp_path):
     assert ask("What is the number of the cat's chip?").answer == "KT-2290-BB-71834-XY-0052-Q"
     with pytest.raises(vqarc.UserError, match="English"):
         ask("Welche Farbe hat die Katze?")
+
+
+def test_a_synonym_supports_a_yes():
+    context = [vqarc.Sentence("There are two tvs."), vqarc.Sentence("There is a vase.")]
+    answer = conclude("Is there a television?", [], context, Reading({"yes": 0.9}, [0.5, 0.5]))
+    assert (answer.answer, [e.text for e in answer.evidence]) == ("yes", [context[0].text])
 
 
 def test_a_damaged_retriever_is_named(tmp_path):

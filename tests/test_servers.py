@@ -13,6 +13,8 @@ from vqarc.captioning.captioner import Prompt, Reply, load_captioner
 from vqarc.captioning.sources import describe_images
 from vqarc.config.params import DatasetParams, DescribeParams, load_params
 from vqarc.io import store
+from vqarc.readers.language_model import LanguageModelReader
+from vqarc.records.question import Asked
 
 KEY = "sk-very-secret"
 CAT = vqarc.Picture(PHOTOS / "cat.jpg")
@@ -85,6 +87,13 @@ def test_replies_without_probabilities_empty_cut_off_or_with_their_opening(serve
         [Reply("asleep", 1, True)],
         [],
     ]
+
+
+def test_a_readers_sentence_is_cut_to_its_yes_or_its_count(server):
+    server.reply = lambda text: "There are 3 cats." if "How many" in text else "Yes, there is."
+    cases = [(Asked("", "", question, [], ""), []) for question in ("How many?", "Is there one?")]
+    readings = LanguageModelReader("mine", server.url).read(cases)
+    assert [list(reading.answers) for reading in readings] == [["3"], ["Yes"]]
 
 
 def test_the_key_is_in_no_message_provenance_or_store(server, tmp_path):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from vqarc.records.sentence import Box, Sentence
 from vqarc.text.answers import mentions
 from vqarc.text.questions import asks_for_presence
+from vqarc.text.synonyms import stems_with_synonyms
 from vqarc.text.words import base_form, content_stems
 
 if TYPE_CHECKING:
@@ -94,6 +95,6 @@ def _supports(sentence: Sentence, question: str, answer: str, choices: Sequence[
         return True
     # These answers are seldom spelt out: a sentence about the subject is the best there is.
     if base_form(answer) in ("yes", "no", "1"):
-        return bool(content_stems(sentence.text) & content_stems(question))
+        return bool(content_stems(sentence.text) & stems_with_synonyms(question))
     items = len(choices) > 0 or "," in answer
     return items and bool(content_stems(sentence.text) & content_stems(answer))

@@ -97,7 +97,14 @@ def evaluate(
         write_text(
             output / "report.html", render_report([run], files, [0], ReportParams().examples)
         )
-    say(f"Wrote {output}" + ("" if comparable else "; not comparable with published scores"))
+    say(
+        f"Wrote {output}"
+        + (
+            ""
+            if comparable or params.name == "folder"
+            else "; not comparable with published scores"
+        )
+    )
 
 
 def _in_split(

@@ -6,6 +6,7 @@ from inflection import pluralize
 
 from vqarc.records.sentence import Box
 from vqarc.text.plurals import ALWAYS_PLURAL
+from vqarc.text.synonyms import SYNONYMS
 from vqarc.text.words import FUNCTION_WORDS, NUMBER_WORDS, base_form
 
 
@@ -39,25 +40,6 @@ _THINGS_IN_ING = _words(
     """awning bedding building ceiling clothing drawing earring flooring frosting icing king
     lighting molding painting railing ring shelving spring string swing wing writing"""
 )
-# The detector and the captioner may name one thing differently; a paragraph tells of it once.
-_SYNONYMS = {
-    "bike": "bicycle",
-    "book shelf": "bookshelf",
-    "bookcase": "bookshelf",
-    "cell phone": "phone",
-    "couch": "sofa",
-    "countertop": "counter",
-    "dining table": "table",
-    "fridge": "refrigerator",
-    "garbage can": "trash can",
-    "photograph": "photo",
-    "plane": "airplane",
-    "potted plant": "plant",
-    "remote control": "remote",
-    "telephone": "phone",
-    "tub": "bathtub",
-    "tv": "television",
-}
 _DANGLING = _words("a an the next located placed positioned made used")
 _CLAUSE = re.compile(r",| (?:and|or|with|that|which|in|on|at|of|to|from|for|while|near|next)\b")
 
@@ -75,14 +57,14 @@ def thing_name(reply: str) -> str | None:
     if head.endswith("ing") and head not in _THINGS_IN_ING:
         return None
     name = " ".join(words)
-    return name if len(name) > 2 or name in _SYNONYMS else None
+    return name if len(name) > 2 or name in SYNONYMS else None
 
 
 def thing_key(name: str) -> str:
     """What a name shares with its plural and its synonyms."""
     *rest, head = name.split()
     singular = " ".join([*rest, base_form(head)])
-    return _SYNONYMS.get(singular, singular)
+    return SYNONYMS.get(singular, singular)
 
 
 def is_plural(name: str) -> bool:

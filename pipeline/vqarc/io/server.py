@@ -19,7 +19,8 @@ from vqarc.io.chat import Completion, Message
 from vqarc.io.images import BrokenImageError, Picture
 
 AT_ONCE = 8
-_SECONDS, _RETRIES = 120, 5  # the client retries time-outs, 429 and 5xx, and waits longer each time
+_TIMEOUT = openai.Timeout(600, connect=10)  # a server on a CPU takes its queue one by one
+_RETRIES = 5  # of time-outs, 429 and 5xx; the client waits longer each time
 _SIDE, _QUALITY = 1024, 90
 _REFUSALS = (openai.BadRequestError, openai.UnprocessableEntityError)
 
@@ -47,7 +48,7 @@ class ServerChat:
     def _client(self) -> openai.OpenAI:
         key = self._key or "none"  # the client wants one even where the server does not
         return openai.OpenAI(
-            base_url=self._url, api_key=key, timeout=_SECONDS, max_retries=_RETRIES
+            base_url=self._url, api_key=key, timeout=_TIMEOUT, max_retries=_RETRIES
         )
 
     def _ask(self, message: Message) -> Completion:
@@ -86,6 +87,10 @@ class ServerChat:
             cause = "its reply is no chat completion"
         if isinstance(error, openai.AuthenticationError):
             cause = "it wants a valid key in OPENAI_API_KEY"
+        if type(error) is openai.APIConnectionError:
+            cause = "nothing answers there; check that the server is running"
+        if isinstance(error, openai.InternalServerError):
+            cause += "; check the model's name, and the server's log"
         if isinstance(error, openai.NotFoundError) and not self._url.rstrip("/").endswith("/v1"):
             cause += "; such a URL usually ends in /v1"
         told = f"{self._model} at {self._url}: {cause[:300]}"

@@ -18,9 +18,12 @@ from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key, mentions
 from vqarc.text.choices import choice_in_reply, lettered, restrict
 from vqarc.text.questions import asks_for_presence
+from vqarc.text.synonyms import stems_with_synonyms
 from vqarc.text.words import content_stems
 
 _NO_ANSWER = "unanswerable"
+# Small chat models wrap a yes or a count in a sentence, however they are asked.
+_SENTENCE = re.compile(r"^(yes|no)[,.].*|^there (?:is|are) (\d+) .*", re.IGNORECASE)
 _READ_TOGETHER = 256
 _CHAT_TOKENS = 64
 
@@ -81,6 +84,7 @@ class LanguageModelReader:
             choices, self._model.complete(messages), strict=True
         ):
             line, _, rest = re.sub(r'[*"`]|^\s*Answer:', "", text).strip().partition("\n")
+            line = _SENTENCE.sub(lambda found: found[1] or found[2], line) if not own else line
             answer = choice_in_reply(line, own) if own else line if finished or rest else None
             offers.append({answer: math.exp(sum(logs))} if answer else {})
         return offers
@@ -143,7 +147,7 @@ def _attention(case: Case, answers: dict[str, float]) -> list[float]:
     """The sentences that hold the answer weigh most, then those that share the question's words."""
     asked, context = case
     answer = next(iter(answers), "")
-    wanted = content_stems(f"{asked.question} {answer}")
+    wanted = stems_with_synonyms(f"{asked.question} {answer}")
     weights = [
         (3 if mentions(sentence.text, answer) else 1)
         * 3 ** len(wanted & content_stems(sentence.text))
