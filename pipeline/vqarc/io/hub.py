@@ -103,12 +103,13 @@ def _download(name: str) -> Path:
 def _advice(error: Exception, repository: str) -> str:
     from huggingface_hub import errors
 
-    status = getattr(getattr(error, "response", None), "status_code", None)
+    replies = (getattr(fault, "response", None) for fault in (error, error.__cause__))
+    statuses = {reply.status_code for reply in replies if reply is not None}
     if isinstance(error, errors.GatedRepoError):
         return f"it is gated. Get access at huggingface.co/{repository}, then run: hf auth login"
     if isinstance(error, errors.RevisionNotFoundError):
         return "it has no such revision. After the @ comes a branch, a tag or a commit."
-    if isinstance(error, errors.HFValidationError) or status in (401, 403, 404):
+    if isinstance(error, errors.HFValidationError) or statuses & {401, 403, 404}:
         return (
             "it is neither a folder here nor a public model on the hub. Check its spelling"
             " (OWNER/NAME); for a private or gated one, run: hf auth login"
