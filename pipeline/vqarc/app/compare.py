@@ -18,6 +18,8 @@ from vqarc.config.plugins import resolve
 from vqarc.config.registry import FILE_SOURCES, SOURCES
 from vqarc.config.section import validate
 from vqarc.console import say
+from vqarc.datasets.coco_boxes import load_boxes
+from vqarc.evaluation.grounding import grounding
 from vqarc.errors import UserError
 from vqarc.evaluation.metrics import judge
 from vqarc.evaluation.outcomes import load_outcomes
@@ -58,7 +60,7 @@ def compare(sources: Sequence[str], reader: str | None) -> list[dict[str, Any]]:
         rows.append(
             {
                 "source": source,
-                **_measure_paragraphs(folder, params.folds[0]),
+                **_measure_paragraphs(folder, params),
                 "seconds_an_image": _seconds_an_image(folder, variant.describe),
                 "top1": metrics["top1"],
                 "question_only": metrics["question_only"]["top1"],
@@ -107,8 +109,8 @@ def _reproduce(folder: Path, params: Params, reader: str) -> None:
         raise UserError(f"the pipeline failed in {folder}")
 
 
-def _measure_paragraphs(folder: Path, fold: int) -> dict[str, float]:
-    paragraphs = load_paragraphs(folder / layout.PARAGRAPHS)
+def _measure_paragraphs(folder: Path, params: Params) -> dict[str, float]:
+    paragraphs, fold = load_paragraphs(folder / layout.PARAGRAPHS), params.folds[0]
     image_of = {asked.question_id: asked.image for asked in load_questions(fold, folder)}
     lengths = [sum(len(s.text.split()) for s in sentences) for sentences in paragraphs.values()]
     measures = {"words": round(fmean(lengths or [0]), 1)}
@@ -116,7 +118,7 @@ def _measure_paragraphs(folder: Path, fold: int) -> dict[str, float]:
         labels = load_labels(folder / path, fold)
         answers = [(image_of[name], label.answer) for name, label in labels.items()]
         measures[f"net_recall_{split}"] = net_recall(answers, paragraphs)["net"]
-    return measures
+    return measures | grounding(paragraphs, load_boxes(Path(params.dataset.path), paragraphs))
 
 
 def _seconds_an_image(folder: Path, params: DescribeParams) -> float | None:

@@ -14,6 +14,9 @@ from vqarc.captioning.captioner import load_captioner
 from vqarc.config.params import DatasetParams, EvaluateParams, FocusParams, ReportParams
 from vqarc.config.section import validate
 from vqarc.console import say, track
+from vqarc.datasets.coco_boxes import load_boxes
+from vqarc.evaluation.grounding import grounding
+from vqarc.evaluation.recall import net_recall
 from vqarc.datasets.ingest import find_images, load_dataset
 from vqarc.datasets.records import Dataset, Question
 from vqarc.datasets.splits import complete_splits
@@ -91,6 +94,8 @@ def evaluate(
             for name, value in options.items()
             if value is not None and not name.endswith("_url")
         }
+        if not direct:
+            metrics["paragraphs"] = _measure_paragraphs(outcomes, Path(params.path))
         name = "The captioner, asked directly" if direct else "vqarc ask"
         write_results(output, name, outcomes, metrics)
         run = {"name": name, "outcomes": outcomes, "metrics": metrics, "curves": []}
@@ -105,6 +110,15 @@ def evaluate(
             else "; not comparable with published scores"
         )
     )
+
+
+def _measure_paragraphs(outcomes: Sequence[Outcome], folder: Path) -> dict[str, float]:
+    paragraphs = {outcome.asked.image: list(outcome.paragraph) for outcome in outcomes}
+    answers = [(outcome.asked.image, outcome.label.answer) for outcome in outcomes]
+    measures = {"net_recall": net_recall(answers, paragraphs)["net"]}
+    measures |= grounding(paragraphs, load_boxes(folder, paragraphs))
+    say(f"Paragraphs: {', '.join(f'{name.replace('_', ' ')} {share}%' for name, share in measures.items())}")
+    return measures
 
 
 def _in_split(

@@ -31,6 +31,7 @@ class Reply:
     text: str
     probability: float  # of its first token
     finished: bool  # False if cut off at `max_tokens`
+    log_probability: float  # of all its tokens, and of its ending there
 
 
 type Request = tuple[Picture, Sequence[Prompt]]
@@ -89,6 +90,9 @@ def _replies(completion: Completion, prompt: Prompt) -> list[Reply]:
     words = re.findall(r" ?\w+| ?[^\w ]", text)
     kept = list(takewhile(lambda word: not re.search(prompt.stop, word), words))
     # After an opening, the first token is that opening's, and says nothing.
-    logs = completion.log_probabilities[len(prompt.start.split()) :][:1]
+    logs = completion.log_probabilities[len(prompt.start.split()) :]
+    whole = round(sum(logs[: len(kept) + 1]), 4)
     finished = completion.finished or len(kept) < len(words)
-    return [Reply("".join(kept), round(math.exp(sum(logs)), 4), finished)] if kept else []
+    return (
+        [Reply("".join(kept), round(math.exp(sum(logs[:1])), 4), finished, whole)] if kept else []
+    )

@@ -11,15 +11,17 @@ import torch
 from torch import Tensor
 
 from vqarc.hardware import devices
-from vqarc.io import hub, store
+from vqarc.io import store
+from vqarc.io.files import read_json
 from vqarc.io.images import Picture, for_each
-from vqarc.io.runner import Runner
+from vqarc.io.parts import Part, parts_of
+from vqarc.records.boxes import area, iou
 from vqarc.records.sentence import Box
 
 # This finds what DETR's usual 800 x 1333 does, in a third of the time.
 _SHORT_SIDE, _LONG_SIDE = 480, 800
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's
-_LOWEST_STORED_SCORE = 0.3
+_LOWEST_STORED_SCORE = 0.1
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,31 @@ class Detection:
     score: float
     box: Box
 
-    @property
-    def area(self) -> float:
-        x0, y0, x1, y1 = self.box
-        return (x1 - x0) * (y1 - y0)
 
-    def shared_area(self, other: Detection) -> float:
-        width = min(self.box[2], other.box[2]) - max(self.box[0], other.box[0])
-        height = min(self.box[3], other.box[3]) - max(self.box[1], other.box[1])
-        return max(width, 0) * max(height, 0)
+class DetectorNetwork(Part):
+    model_class = "AutoModelForObjectDetection"
+    free_axes = ((0, 2, 3),)
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self.model = model
+
+    def examples(self) -> tuple[Tensor, ...]:
+        return (torch.zeros(2, 3, 480, 640),)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        output = self.model(pixels)
+        return output.logits, output.pred_boxes
 
 
 class Detector:
     def __init__(self, model: str, precision: str) -> None:
-        self._runner = Runner(hub.find(model), precision)
-        self.provenance = self._runner.provenance
+        self._parts = parts_of(model, precision)
+        self.provenance = self._parts.provenance
+
+    @property
+    def classes(self) -> list[str]:
+        return [name for name in self._labels.values() if name != "N/A"]
 
     def detect(self, pictures: Sequence[Picture], min_score: float) -> list[list[Detection]]:
         """Each picture's objects, surest first, each once."""
@@ -52,13 +64,9 @@ class Detector:
         return [_distinct(json.loads(entry), min_score) for entry in stored]
 
     @cached_property
-    def _model(self) -> Any:
-        from transformers import AutoModelForObjectDetection
+    def _labels(self) -> dict[str, str]:
+        return read_json(self._parts.weights.folder / "config.json")["id2label"]
 
-        model = self._runner.load(AutoModelForObjectDetection)
-        return model.to(memory_format=torch.channels_last)
-
-    @torch.inference_mode()
     def _run(self, pictures: Sequence[Picture]) -> list[bytes]:
         """Padding would change what it finds, so only pictures of one shape run together."""
         resized, found = for_each(_resized, pictures), dict[int, list[tuple]]()
@@ -67,8 +75,8 @@ class Detector:
             rows = [row for row, pixels in enumerate(resized) if pixels.shape == shape]
             batch = torch.from_numpy(np.stack([resized[row] for row in rows])).to(devices.device())
             scaled = ((batch / 255 - mean) / deviation).permute(0, 3, 1, 2)
-            output = self._model(scaled.to(self._runner.dtype))
-            outputs = zip(rows, output.logits.cpu(), output.pred_boxes.cpu(), strict=True)
+            logits, boxes = self._parts.run(DetectorNetwork, scaled)
+            outputs = zip(rows, logits.cpu(), boxes.cpu(), strict=True)
             found |= {at: self._listed(a, b, *pictures[at].size) for at, a, b in outputs}
         return [json.dumps(found[row]).encode() for row in range(len(pictures))]
 
@@ -77,7 +85,7 @@ class Detector:
         centres, sizes = boxes.float().chunk(2, dim=-1)
         corners = torch.cat([centres - sizes / 2, centres + sizes / 2], dim=-1).clamp(0, 1)
         boxes = (corners * torch.tensor([width, height, width, height])).round()
-        names = self._model.config.id2label
+        names = {int(number): name for number, name in self._labels.items()}
         found = [
             (names[label], round(score, 4), box)
             for label, score, box in zip(
@@ -97,12 +105,10 @@ def _resized(picture: Picture) -> np.ndarray:
 def _distinct(found: list[list], min_score: float) -> list[Detection]:
     kept: list[Detection] = []
     for new in (Detection(label, score, tuple(box)) for label, score, box in found):
-        if new.score >= min_score and new.area > 0 and not any(_same(new, old) for old in kept):
+        if new.score >= min_score and area(new.box) and not any(_same(new, old) for old in kept):
             kept.append(new)
     return kept
 
 
 def _same(one: Detection, other: Detection) -> bool:
-    shared = one.shared_area(other)
-    overlap = shared / (one.area + other.area - shared)
-    return overlap > (0.6 if one.label == other.label else 0.85)
+    return iou(one.box, other.box) > (0.6 if one.label == other.label else 0.85)

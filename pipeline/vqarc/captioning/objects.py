@@ -1,6 +1,6 @@
 """The `objects` source: the detector alone, with counts, colours and positions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ from vqarc.captioning.phrases import place_of, there_is, thing_name
 from vqarc.config.params import DescribeParams
 from vqarc.hardware.devices import pictures_at_once
 from vqarc.io.images import Picture
+from vqarc.records.boxes import area
 from vqarc.records.sentence import Box, Sentence
 
 _MIN_SCORE = 0.7
@@ -36,11 +37,11 @@ class Objects:
         self.provenance: dict[str, Any] = {"detector": self._detector.provenance}
 
     def describe(self, picture: Picture) -> list[Sentence]:
-        return self.describe_many([picture])[0]
+        (found,) = self._detector.detect([picture], _MIN_SCORE)
+        return tell_objects(found, picture.size, partial(main_color, picture))
 
-    def describe_many(self, pictures: Sequence[Picture]) -> list[list[Sentence]]:
-        found = zip(pictures, self._detector.detect(pictures, _MIN_SCORE), strict=True)
-        return [tell_objects(own, p.size, partial(main_color, p)) for p, own in found]
+    def prepare(self, pictures: Sequence[Picture]) -> None:
+        self._detector.detect(pictures, _MIN_SCORE)
 
 
 def by_name(detections: list[Detection]) -> dict[str, list[Detection]]:
@@ -63,7 +64,7 @@ def tell_objects(
                 Sentence(there_is(name, count=len(group)), "object", group[0].score, around)
             )
         placed: dict[str, Detection] = {}
-        for detection in sorted(group, key=lambda member: -member.area)[:_MOST_PLACED]:
+        for detection in sorted(group, key=lambda member: -area(member.box))[:_MOST_PLACED]:
             color = "" if name == "person" else color_of(detection.box)
             described = name if color == name else f"{color} {name}".strip()
             placed.setdefault(there_is(described, place_of(detection.box, size)), detection)
@@ -72,7 +73,11 @@ def tell_objects(
 
 
 def main_color(picture: Picture, box: Box) -> str:
-    """The commonest colour name in the middle of a box, where the background is least."""
+    return color_counts(picture, box).most_common(1)[0][0]
+
+
+def color_counts(picture: Picture, box: Box) -> Counter[str]:
+    """The colour names of 256 pixels in the middle of a box, where the background is least."""
     image = picture.preview
     x0, y0, x1, y1 = np.array(box) * np.tile(np.divide(image.size, picture.size), 2)
     margin_x, margin_y = (x1 - x0) / 5, (y1 - y0) / 5
@@ -93,5 +98,4 @@ def main_color(picture: Picture, box: Box) -> str:
         ["black", "white", "gray", "brown", "brown"],
         by_hue,
     )
-    found, counts = np.unique(names, return_counts=True)
-    return str(found[counts.argmax()])
+    return Counter(names.tolist())

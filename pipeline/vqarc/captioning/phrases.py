@@ -33,14 +33,21 @@ _UNCOUNTED = _words(
     """art artwork asphalt bedding bread broccoli cheese coffee concrete dirt equipment fog food
     fruit furniture grass gravel hair hay ice ink land laundry lettuce luggage meat milk paper
     pasta pavement rain rice sand sauce smoke snow soap storage sunlight tea text toothpaste
-    traffic waste water wine wood"""
+    traffic waste water wine wood bacon beer butter cabbage candy cauliflower celery cereal
+    chocolate coral corn cream asparagus frosting garlic graffiti ham jam juice ketchup mud mustard
+    pepperoni salad shampoo shrimp soda soup spinach sushi tape toast yarn lightning clothing"""
 )
 # Any other word in -ing is taken for an action.
 _THINGS_IN_ING = _words(
     """awning bedding building ceiling clothing drawing earring flooring frosting icing king
     lighting molding painting railing ring shelving spring string swing wing writing"""
 )
+_PAIRS = _words("tongs pliers scissors binoculars pants goggles sunglasses bleachers stairs dice")
 _DANGLING = _words("a an the next located placed positioned made used")
+END_OF_NAME = (
+    r"[^\w\s'-]|\n|^ (and|or|in|on|with|that|which|who|is|are|at|to|of|for|by|near|next|above|behind"
+    r"|under|has|from|against|placed|mounted|attached|filled|covered|visible|\w+ing)$"
+)
 _CLAUSE = re.compile(r",| (?:and|or|with|that|which|in|on|at|of|to|from|for|while|near|next)\b")
 
 
@@ -69,24 +76,35 @@ def thing_key(name: str) -> str:
 
 def is_plural(name: str) -> bool:
     head = name.split()[-1]
-    return base_form(head) != head or head in ALWAYS_PLURAL
+    return base_form(head) != head or head in ALWAYS_PLURAL or head in _PAIRS
 
 
 def some(name: str) -> str:
     """The name with its indefinite article, if it takes one."""
     if is_plural(name) or name.split()[-1] in _UNCOUNTED:
         return name
-    return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+    if name in ("sky", "sun", "moon"):
+        return f"the {name}"
+    return f"{'an' if re.match(r'[aeio]|u(?!ni|rin|te|s)', name) else 'a'} {name}"
 
 
-def there_is(name: str, place: str = "", count: int = 1, sure: bool = True) -> str:
-    if count > 1:
-        number = NUMBER_WORDS[count] if count < len(NUMBER_WORDS) else count
-        things = f"{number} {name if is_plural(name) else pluralize(name)}"
-    else:
-        things = some(name)
-    verb = "may be" if not sure else "are" if count > 1 or is_plural(name) else "is"
-    return f"There {verb} {things} {place}".strip() + "."
+def there_is(name: str, place: str = "", count: int = 1) -> str:
+    things = counted(name, count) if count > 1 else some(name)
+    return f"There {'are' if count > 1 else be(name)} {things} {place}".strip() + "."
+
+
+def counted(name: str, count: int) -> str:
+    number = NUMBER_WORDS[count] if count < len(NUMBER_WORDS) else count
+    return f"{number} {f'pairs of {name}' if is_plural(name) else pluralize(name)}"
+
+
+def be(name: str) -> str:
+    return "are" if is_plural(name) else "is"
+
+
+def sentence_of(*words: str) -> str:
+    text = " ".join(filter(None, words))
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def place_of(box: Box, size: tuple[int, int]) -> str:
@@ -98,13 +116,12 @@ def place_of(box: Box, size: tuple[int, int]) -> str:
     return f"on the {side}" if side else "in the middle"
 
 
-def whole_sentence(start: str, rest: str, finished: bool) -> str | None:
-    """A reply as a sentence. One that was cut off loses its last, unfinished clause."""
+def whole_clause(rest: str, finished: bool) -> str:
+    """A reply without dangling words. One that was cut off loses its last, unfinished clause."""
     if not finished:
         breaks = [match.start() for match in _CLAUSE.finditer(rest)]
         rest = rest[: breaks[-1]] if breaks else ""
     words = rest.replace(" ,", ",").rstrip(", ").split()
     while words and (words[-1] in _GRAMMAR or words[-1] in _DANGLING):
         words.pop()
-    text = " ".join([start, *words]).strip(", ")
-    return f"{text[0].upper()}{text[1:]}." if words else None
+    return " ".join(words).strip(", ")

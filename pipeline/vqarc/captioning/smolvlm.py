@@ -1,6 +1,7 @@
 """The fast path: asking a SmolVLM model many short prompts about one picture."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
@@ -8,7 +9,6 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import safetensors.torch
 import torch
 from PIL import Image
@@ -16,15 +16,16 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from vqarc.captioning.captioner import Prompt, Reply, Request
-from vqarc.captioning.token_tree import Node, TokenTrees, grouped_attention
+from vqarc.captioning.smolvlm_parts import Decoder, VisionEncoder
+from vqarc.captioning.token_tree import Node, TokenTrees
 from vqarc.hardware import devices
 from vqarc.hardware.devices import within_memory
-from vqarc.hardware.layers import use_fast_layers
-from vqarc.io import hub, store
-from vqarc.io.images import Picture, for_each
-from vqarc.io.runner import Runner
+from vqarc.io import store
+from vqarc.io.files import read_json
+from vqarc.io.images import Picture, as_squares
+from vqarc.io.parts import parts_of
 
-_RESAMPLING, _MEAN, _DEVIATION = Image.Resampling.LANCZOS, 127.5, 127.5
+_RESAMPLING = Image.Resampling.LANCZOS
 _BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
 _AFTER_PICTURE = "<fake_token_around_image>{}<end_of_utterance>\nAssistant: {}"
 
@@ -35,13 +36,15 @@ class _Branch:
     node: Node
     probability: float
     tokens: list[int]
+    log_probability: float
     finished: bool = False
 
 
 class SmolVLM:
     def __init__(self, model: str, precision: str) -> None:
-        self._runner = Runner(hub.find(model), precision)
-        self.provenance: dict[str, Any] = self._runner.provenance
+        self._parts = parts_of(model, precision)
+        self._last_shown: tuple[list, TokenTrees] | None = None
+        self.provenance: dict[str, Any] = self._parts.provenance
         self.pictures_at_once = devices.pictures_at_once()
 
     def reply_many(self, requests: Sequence[Request]) -> list[list[list[Reply]]]:
@@ -61,51 +64,47 @@ class SmolVLM:
         ]
 
     @cached_property
-    def _model(self) -> Any:
-        from transformers import AttentionInterface, AutoModelForImageTextToText
-
-        AttentionInterface.register("grouped", grouped_attention)
-        model = self._runner.load(AutoModelForImageTextToText)
-        model.model.text_model.set_attn_implementation("grouped")
-        use_fast_layers(model)
-        return model
+    def _config(self) -> dict[str, Any]:
+        return read_json(self._parts.weights.folder / "config.json")
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_file(str(self._runner.weights.folder / "tokenizer.json"))
+        return Tokenizer.from_file(str(self._parts.weights.folder / "tokenizer.json"))
 
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _seen(self, picture: Picture) -> list[object]:
         """The store's key for the picture's features."""
-        return ["captioner", self.provenance, picture.key, _RESAMPLING, _MEAN, _DEVIATION]
+        return ["captioner", self.provenance, picture.key, _RESAMPLING]
 
     def _encode_pictures(self, pictures: Sequence[Picture]) -> list[bytes]:
         """The vision encoder's output for each, (cells of a square grid, width)."""
-        size = (self._model.config.vision_config.image_size,) * 2
-        squares = for_each(lambda p: np.asarray(p.preview.resize(size, _RESAMPLING)), pictures)
-        pixels = torch.from_numpy(np.stack(squares)).to(devices.device()).permute(0, 3, 1, 2)
-        scaled = ((pixels - _MEAN) / _DEVIATION).to(self._runner.dtype)
-        cells = self._model.model.connector(
-            self._model.model.vision_model(scaled).last_hidden_state
-        )
-        return [safetensors.torch.save({"features": own}) for own in cells.cpu()]
+        pixels = as_squares(pictures, self._config["vision_config"]["image_size"], _RESAMPLING)
+        (cells,) = self._parts.run(VisionEncoder, torch.from_numpy(pixels))
+        return [safetensors.torch.save({"features": own}) for own in cells.cpu().half()]
 
-    @torch.inference_mode()
+    def _shown(self, pictures: list[Picture]) -> TokenTrees:
+        """Trees that have read the pictures. The last are kept, as more prompts often follow."""
+        keys, last = list(map(self._seen, pictures)), self._last_shown
+        if not last or last[0] != keys:
+            stored = store.remember_many(keys, pictures, self._encode_pictures)
+            cells = torch.stack([safetensors.torch.load(entry)["features"] for entry in stored])
+            text = self._config["text_config"]
+            layers, heads = text["num_hidden_layers"], text["num_key_value_heads"]
+            cache = torch.zeros(len(cells), 2 * layers, heads, 0, text["head_dim"])
+            cells = cells.to(devices.device()).float()
+            trees = TokenTrees(partial(self._parts.run, Decoder), cells, cache)
+            opening = [*self._encode(_BEFORE_PICTURE), *range(-1, -1 - cells.shape[1], -1)]
+            trees.logits([trees.extend(root, opening) for root in trees.roots])
+            last = self._last_shown = keys, trees
+        return last[1].fork()
+
     def _generate(self, requests: Sequence[Request]) -> list[bytes]:
-        pictures = [picture for picture, _ in requests]
-        stored = store.remember_many(
-            list(map(self._seen, pictures)), pictures, self._encode_pictures
-        )
-        features = torch.stack([safetensors.torch.load(entry)["features"] for entry in stored])
-        tree = TokenTrees(self._model.model.text_model, features.to(devices.device()))
-        opening = [*self._encode(_BEFORE_PICTURE), *range(-1, -1 - features.shape[1], -1)]
-        ends = []
+        tree, ends = self._shown([picture for picture, _ in requests]), []
         for root, (_, own) in zip(tree.roots, requests, strict=True):
-            shown = tree.extend(root, opening)
             texts = [_AFTER_PICTURE.format(prompt.question, prompt.start) for prompt in own]
-            ends += [tree.extend(shown, self._encode(text.rstrip())) for text in texts]
+            ends += [tree.extend(root, self._encode(text.rstrip())) for text in texts]
         prompts = [prompt for _, own in requests for prompt in own]
         branches = self._branch(tree, ends, prompts)
         self._grow(tree, branches, prompts)
@@ -113,7 +112,8 @@ class SmolVLM:
         replies: list[list[tuple]] = [[] for _ in prompts]
         for branch in branches:
             text = self._tokenizer.decode(branch.tokens).strip()
-            replies[branch.prompt_index].append((text, branch.probability, branch.finished))
+            whole = round(branch.log_probability, 4)
+            replies[branch.prompt_index].append((text, branch.probability, branch.finished, whole))
         remaining = iter(replies)
         return [json.dumps(list(islice(remaining, len(own)))).encode() for _, own in requests]
 
@@ -121,7 +121,7 @@ class SmolVLM:
         self, tree: TokenTrees, ends: list[Node], prompts: Sequence[Prompt]
     ) -> list[_Branch]:
         """Open a branch for each likely first token."""
-        probabilities = self._model.lm_head(tree.states(ends)).float().softmax(-1)
+        probabilities = tree.logits(ends).softmax(-1)
         best = probabilities.topk(max(prompt.branches for prompt in prompts))
         branches = []
         chances, tokens = best.values.tolist(), best.indices.tolist()
@@ -129,7 +129,15 @@ class SmolVLM:
             likeliest = zip(chances[index], tokens[index], strict=True)
             for probability, token in list(likeliest)[: prompt.branches]:
                 if probability >= prompt.min_probability and not self._stops(token, prompt):
-                    branches.append(_Branch(index, ends[index], round(probability, 4), [token]))
+                    branches.append(
+                        _Branch(
+                            index,
+                            ends[index],
+                            round(probability, 4),
+                            [token],
+                            math.log(probability),
+                        )
+                    )
         return branches
 
     def _grow(self, tree: TokenTrees, branches: list[_Branch], prompts: Sequence[Prompt]) -> None:
@@ -141,8 +149,10 @@ class SmolVLM:
         ]:
             for branch in live:
                 branch.node = tree.extend(branch.node, branch.tokens[-1:])
-            logits = self._model.lm_head(tree.states([branch.node for branch in live]))
-            for branch, token in zip(live, _likeliest(logits), strict=True):
+            logits = tree.logits([branch.node for branch in live])
+            logs, tokens = logits.log_softmax(-1).max(-1)
+            for branch, log, token in zip(live, logs.tolist(), tokens.tolist(), strict=True):
+                branch.log_probability += log
                 branch.finished = self._stops(token, prompts[branch.prompt_index])
                 if not branch.finished:
                     branch.tokens.append(token)
@@ -150,8 +160,3 @@ class SmolVLM:
     def _stops(self, token: int, prompt: Prompt) -> bool:
         text = self._tokenizer.decode([token])  # empty for special tokens, such as the turn's end
         return not text or re.search(prompt.stop, text) is not None
-
-
-def _likeliest(logits: Tensor) -> list[int]:
-    """On a CPU, NumPy's argmax is several times as fast as torch's."""
-    return (logits.float().numpy() if logits.is_cpu else logits).argmax(-1).tolist()

@@ -20,7 +20,7 @@ from vqarc.records.sentence import Sentence
 class CaptionSource(Protocol):
     """Made from the `describe` params. An optional `provenance` dict goes into its output.
 
-    One with `pictures_at_once` first gets so many in `describe_many`, to store its model calls.
+    One with `pictures_at_once` first gets so many in `prepare`, to store its model calls.
     """
 
     def describe(self, picture: Picture) -> list[Sentence]: ...
@@ -114,7 +114,7 @@ def describe_files(
         if len(pictures) > 1:
             # This fills the store. If it fails, going one by one shows which picture is at fault.
             with suppress(Exception):
-                source.describe_many(list(pictures.values()))  # type: ignore[attr-defined]
+                source.prepare(list(pictures.values()))  # type: ignore[attr-defined]
         for image, picture in pictures.items():
             try:
                 with blaming(picture.path):

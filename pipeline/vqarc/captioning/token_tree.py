@@ -5,14 +5,16 @@ cached once. A tree goes through the model as a single sequence whose attention 
 see its ancestors only, so a finished branch costs nothing more. Each picture is a row of the batch.
 """
 
+import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+
+from vqarc.io.parts import Run
 
 
 @dataclass(eq=False)
@@ -23,52 +25,52 @@ class Node:
 
 
 class TokenTrees:
-    def __init__(self, decoder: Any, pictures: Tensor) -> None:
-        """`pictures` is (rows, cells, width); the token `-1 - i` stands for cell `i`."""
-        from transformers import DynamicCache
+    def __init__(self, decoder: Run, cells: Tensor, cache: Tensor) -> None:
+        """`decoder` runs a `Decoder`, and `cache` is an empty one of its own."""
+        self._decoder, self._cells, self._cache = decoder, cells, cache
+        self._start()
 
-        self._decoder, self._pictures, self._cache = decoder, pictures, DynamicCache()
-        self.roots = [Node(row) for row in range(len(pictures))]
+    def _start(self) -> None:
+        self.roots = [
+            Node(row, list(range(self._cache.shape[3]))) for row in range(len(self._cells))
+        ]
         self._new: list[list[tuple[int, Node]]] = [[] for _ in self.roots]
-        self._computed = 0
+
+    def fork(self) -> Self:
+        """New trees that grow from the end of these, which must be one chain each."""
+        trees = copy.copy(self)
+        trees._start()
+        return trees
 
     def extend(self, node: Node, tokens: Iterable[int]) -> Node:
         """Hang tokens below a node, and return the last of them."""
         new = self._new[node.row]
         for token in tokens:
             if token not in node.children:
-                node.children[token] = Node(node.row, [*node.path, self._computed + len(new)])
+                node.children[token] = Node(node.row, [*node.path, self._cache.shape[3] + len(new)])
                 new.append((token, node.children[token]))
             node = node.children[token]
         return node
 
-    def states(self, nodes: list[Node]) -> Tensor:
-        """Compute every new node, and return the last hidden states of those asked for."""
-        first, count, pictures = self._computed, max(map(len, self._new)), self._pictures
-        numbers = np.zeros((2, len(pictures), count), np.int64)
-        visible = np.zeros((len(pictures), 1, count, first + count), bool)
+    def logits(self, nodes: list[Node]) -> Tensor:
+        """Compute every new node, and return what may follow those asked for."""
+        rows, first, count = len(self.roots), self._cache.shape[3], max(map(len, self._new))
+        numbers = np.zeros((2, rows, count), np.int64)
+        visible = np.zeros((rows, 1, count, first + count), bool)
         visible[..., 0] = True  # padding must see something
         for row, new in enumerate(self._new):
             for at, (token, node) in enumerate(new):
                 numbers[:, row, at] = token, len(node.path) - 1
                 visible[row, 0, at, node.path] = True
             new.clear()
-        tokens, positions = torch.from_numpy(numbers).to(pictures.device)
-        mask = torch.where(torch.from_numpy(visible).to(pictures.device), 0, -torch.inf).to(
-            pictures
+        needed = np.flatnonzero(visible[..., :first].any((0, 1, 2)))  # not finished branches
+        visible = np.concatenate([visible[..., needed], visible[..., first:]], axis=-1)
+        logits, added = self._decoder(
+            *torch.from_numpy(numbers),
+            self._cells,
+            torch.where(torch.from_numpy(visible), 0, -torch.inf),
+            self._cache.index_select(3, torch.from_numpy(needed).to(self._cache.device)),
+            torch.tensor([node.row * count + node.path[-1] - first for node in nodes]),
         )
-        cells = pictures.take_along_dim((-1 - tokens).clamp(min=0)[..., None], dim=1)
-        words = self._decoder.get_input_embeddings()(tokens.clamp(min=0))
-        inputs = torch.where(tokens[..., None] < 0, cells, words)
-        # By position, because the cache's keyword differs between releases of transformers.
-        states = self._decoder(None, mask, positions, self._cache, inputs).last_hidden_state
-        self._computed += count
-        return states[[node.row for node in nodes], [node.path[-1] - first for node in nodes]]
-
-
-def grouped_attention(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scaling: float, **_: Any
-) -> tuple[Tensor, None]:
-    """Attention for transformers that, unlike its own, does not copy the cache for each head."""
-    output = scaled_dot_product_attention(query, key, value, mask, scale=scaling, enable_gqa=True)
-    return output.transpose(1, 2), None
+        self._cache = torch.cat([self._cache.to(added), added], dim=3)
+        return logits.float()

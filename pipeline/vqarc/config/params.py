@@ -24,10 +24,10 @@ from vqarc.config.section import Count, Natural, Section, Share, Url, validate
 from vqarc.errors import UserError
 
 NO_FILE = "data/none"  # DVC needs every dependency to exist, so unused file params name this one
-SMALL_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
-LARGE_CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
+MATCHER = "google/siglip2-base-patch16-224"
+CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
 FLORENCE = "florence-community/Florence-2-base"  # the copy that runs without remote code
-Precision = Literal["auto", "float32", "bfloat16"]
+Precision = Literal["auto", "int8", "float32", "bfloat16"]
 
 
 class DatasetParams(Section):
@@ -62,14 +62,17 @@ class DescribeParams(Section):
         return [name.strip() for name in self.source.split("+")]
 
     def captioner_of(self, source: str) -> str:
-        dense = SMALL_CAPTIONER if self.profile == "fast" else LARGE_CAPTIONER
-        return self.captioner or (FLORENCE if source == "florence" else dense)
+        return self.captioner or (FLORENCE if source == "florence" else CAPTIONER)
 
     @property
     def models(self) -> list[str]:
         """Those that the sources load. A user's source may mean anything by a name but a folder."""
         used = {
-            "dense": [self.detector, *([] if self.captioner_url else [self.captioner_of("dense")])],
+            "dense": [
+                self.detector,
+                MATCHER,
+                *([] if self.captioner_url else [self.captioner_of("dense")]),
+            ],
             "objects": [self.detector],
             "florence": [self.captioner_of("florence")],
         }
@@ -93,7 +96,7 @@ class DescribeParams(Section):
 class FocusParams(Section):
     source: Literal["none", "captioner", "file"] = "none"
     file: str = NO_FILE
-    captioner: str = LARGE_CAPTIONER
+    captioner: str = CAPTIONER
     captioner_url: Url | None = None
     precision: Precision = "auto"
 

@@ -17,8 +17,9 @@ LOADERS = {
 }
 FOLD_COUNTS = {"fvqa": 5}  # every other dataset has one
 SOURCES = {
-    "dense": "vqarc.captioning.dense:Dense",
+    "dense": "vqarc.captioning.dense.source:Dense",
     "objects": "vqarc.captioning.objects:Objects",
+    "text": "vqarc.captioning.text:Text",
     "florence": "vqarc.captioning.florence:Florence",
     "file": "vqarc.captioning.imported:ParagraphsFile",
     "visual-genome": "vqarc.captioning.imported:VisualGenomeRegions",

@@ -7,7 +7,7 @@ from typing import Any
 from vqarc.config.params import ContextParams, DescribeParams, FocusParams
 from vqarc.config.section import Section
 
-_PIXEL_SOURCES = ("dense", "objects", "florence")
+_PIXEL_SOURCES = ("dense", "objects", "text", "florence")
 _DESCRIBE_KEYS = ("source", "profile", "captions_only", "detector", "captioner", "precision")
 
 

@@ -9,11 +9,12 @@ from vqarc.text.words import base_forms
 
 
 def net_recall(answers: Iterable[tuple[str, str]], paragraphs: Paragraphs) -> dict[str, float]:
-    """In percent, over (image, answer) pairs whose answer is one item.
+    """In percent, over (image, answer) pairs whose answer is one item, and not yes or no.
 
     `other` is the mean over all other images asked about, so no random pairing is involved.
     """
     single = [(image, normalise(answer)) for image, answer in answers if "," not in answer]
+    single = [(image, answer) for image, answer in single if answer not in ("yes", "no")]
     images, wanted = {image for image, _ in single}, {answer for _, answer in single}
     longest = max((answer.count(" ") + 1 for answer in wanted), default=0)
     holders = defaultdict(set)

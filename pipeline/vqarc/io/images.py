@@ -15,6 +15,7 @@ from pillow_heif import register_heif_opener
 from vqarc.console import say
 from vqarc.errors import UserError
 from vqarc.io.files import hash_file
+from vqarc.records.sentence import Box
 
 MAX_PIXELS = 150_000_000
 _DECODER_VERSION = 2  # raise it whenever a file comes to be decoded differently
@@ -112,6 +113,34 @@ class Picture:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield image
+
+
+class Crop(Picture):
+    """A region of a picture, which a model takes like any other."""
+
+    def __init__(self, picture: Picture, box: Box) -> None:
+        super().__init__(picture.path)
+        self._picture, self._box = picture, tuple(map(round, box))
+
+    @property
+    def key(self) -> list[object]:
+        return [*self._picture.key, self._box]
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        x0, y0, x1, y1 = self._box
+        return x1 - x0, y1 - y0
+
+    def _decode(self, side: int) -> Image.Image:
+        whole = self._picture.preview
+        x0, y0, x1, y1 = (round(at * whole.width / self._picture.size[0]) for at in self._box)
+        return whole.crop((x0, y0, max(x1, x0 + 1), max(y1, y0 + 1)))
+
+
+def as_squares(pictures: Sequence[Picture], side: int, resampling: Image.Resampling) -> np.ndarray:
+    """(pictures, 3, side, side), from -1 to 1, as SigLIP's encoder takes them."""
+    squares = for_each(lambda p: np.asarray(p.preview.resize((side, side), resampling)), pictures)
+    return np.stack(squares).transpose(0, 3, 1, 2).astype(np.float32, order="C") / 127.5 - 1
 
 
 def for_each[Result](

@@ -15,7 +15,7 @@ from vqarc.records.sentence import KINDS, Box, Paragraphs, Sentence
 _CORNERS = ("x0", "y0", "x1", "y1")
 FRACTIONS = (1, 1)  # as a size: the boxes are shares of a picture whose size is not known
 _MOST_FRACTION = 1.1  # a detector's boxes may reach a little past the edge
-_PARAGRAPH_KINDS = KINDS[:4]
+_PARAGRAPH_KINDS = KINDS[: KINDS.index("focus")]
 
 
 @dataclass

@@ -12,7 +12,7 @@ class Runner:
     """Its provenance names all that decides the model's output."""
 
     def __init__(self, weights: Pretrained, precision: str) -> None:
-        if precision == "auto":  # emulated, bfloat16 would be the slower one
+        if precision in ("auto", "int8"):  # emulated, bfloat16 would be the slower one
             precision = "bfloat16" if devices.has_native_bfloat16() else "float32"
         self.weights = weights
         self.dtype: torch.dtype = getattr(torch, precision)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 type Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the upright original
-KINDS = ("caption", "object", "scene", "action", "focus", "fact")
+KINDS = ("caption", "object", "scene", "action", "text", "focus", "fact")
 
 
 @dataclass(frozen=True, slots=True)

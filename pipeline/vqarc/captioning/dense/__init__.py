@@ -1,0 +1,1 @@
+"""The `dense` source: propose, then verify. docs/captions.md describes the steps."""

@@ -1,0 +1,52 @@
+"""Running torch modules with OpenVINO, whose int8 is about three times as fast on a CPU."""
+
+import io
+import logging
+import os
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from torch import Tensor
+
+os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # or the import itself would call home
+import openvino as ov
+
+VERSION = ov.__version__
+_GROUP = 128  # so many of a layer's inputs share a scale
+
+
+def convert(program: torch.export.ExportedProgram) -> bytes:
+    """The graph with int8 weights: its XML, a zero byte, and the weights."""
+    import nncf
+
+    nncf.set_log_level(logging.ERROR)
+    with (
+        TemporaryDirectory() as folder,
+        redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        mode, file = nncf.CompressWeightsMode.INT8_SYM, Path(folder, "model.xml")
+        ov.save_model(nncf.compress_weights(ov.convert_model(program), mode=mode), file, False)
+        return file.read_bytes() + b"\0" + file.with_suffix(".bin").read_bytes()
+
+
+def load(converted: bytes) -> Callable[..., tuple[Tensor, ...]]:
+    core, end = ov.Core(), converted.index(b"\0")
+    weights = ov.Tensor(np.frombuffer(converted, np.uint8, offset=end + 1))
+    settings = {
+        "INFERENCE_NUM_THREADS": torch.get_num_threads(),
+        "ENABLE_CPU_PINNING": False,  # other processes would be pinned to the same cores
+        "DYNAMIC_QUANTIZATION_GROUP_SIZE": _GROUP,
+    }
+    model = core.compile_model(core.read_model(converted[:end], weights), "CPU", settings)
+
+    def run(*inputs: Tensor) -> tuple[Tensor, ...]:
+        outputs = model([tensor.contiguous().numpy() for tensor in inputs], share_inputs=True)
+        return tuple(map(torch.from_numpy, outputs.to_tuple()))
+
+    return run
