@@ -60,6 +60,7 @@ stages:
       - pipeline/vqarc/captioning/focus.py
       - pipeline/vqarc/captioning/imported.py
       - pipeline/vqarc/captioning/smolvlm.py
+      - pipeline/vqarc/captioning/smolvlm_parts.py
       - pipeline/vqarc/captioning/token_tree.py
       - pipeline/vqarc/config
       - pipeline/vqarc/hardware
@@ -176,6 +177,7 @@ stages:
         - pipeline/vqarc/captioning/focus.py
         - pipeline/vqarc/captioning/imported.py
         - pipeline/vqarc/captioning/smolvlm.py
+        - pipeline/vqarc/captioning/smolvlm_parts.py
         - pipeline/vqarc/captioning/sources.py
         - pipeline/vqarc/captioning/token_tree.py
         - pipeline/vqarc/config
@@ -209,6 +211,7 @@ stages:
         - pipeline/vqarc/captioning/focus.py
         - pipeline/vqarc/captioning/imported.py
         - pipeline/vqarc/captioning/smolvlm.py
+        - pipeline/vqarc/captioning/smolvlm_parts.py
         - pipeline/vqarc/captioning/sources.py
         - pipeline/vqarc/captioning/token_tree.py
         - pipeline/vqarc/config

@@ -11,23 +11,15 @@ from PIL import Image
 
 from helpers import PHOTOS, run
 from vqarc.captioning.captioner import ChatCaptioner, Prompt, load_captioner
-from vqarc.captioning.dense import Dense
-from vqarc.captioning.dense_sentences import MAX_WORDS
 from vqarc.captioning.detector import Detector
 from vqarc.captioning.focus import focus_on
 from vqarc.captioning.objects import Objects, main_color
-from vqarc.captioning.phrases import there_is, thing_name, whole_sentence
+from vqarc.captioning.phrases import there_is, thing_name, whole_clause
 from vqarc.captioning.smolvlm import SmolVLM
-from vqarc.config.params import SMALL_CAPTIONER, DescribeParams
+from vqarc.config.params import CAPTIONER, DescribeParams
 from vqarc.io import hub, schemas, store
 from vqarc.io.images import Picture
 from vqarc.io.paragraphs import read_paragraphs
-from vqarc.text.answers import mentions
-
-
-@pytest.fixture(scope="module")
-def dense():
-    return Dense(DescribeParams())
 
 
 def test_the_token_tree_says_what_stock_generation_says(tmp_path):
@@ -37,11 +29,11 @@ def test_the_token_tree_says_what_stock_generation_says(tmp_path):
     square.save(tmp_path / "square.png")
     questions = ["What is in the cup?", "What is in the picture? Name three things."]
     prompts = [Prompt(question, max_tokens=6, stop="$^") for question in questions]
-    ours = SmolVLM(SMALL_CAPTIONER, "float32").reply_many(
-        [(Picture(tmp_path / "square.png"), prompts)]
-    )[0]
+    ours = SmolVLM(CAPTIONER, "float32").reply_many([(Picture(tmp_path / "square.png"), prompts)])[
+        0
+    ]
 
-    weights = hub.find(SMALL_CAPTIONER)
+    weights = hub.find(CAPTIONER)
     processor = AutoProcessor.from_pretrained(weights.folder, do_image_splitting=False)
     model = weights.load(AutoModelForImageTextToText, dtype=torch.float32)
     for question, (reply,) in zip(questions, ours, strict=True):
@@ -57,7 +49,7 @@ def test_the_token_tree_says_what_stock_generation_says(tmp_path):
 
 
 def test_pictures_that_run_together_as_on_a_gpu_get_the_same_replies(tmp_path, monkeypatch):
-    captioner, prompts = SmolVLM(SMALL_CAPTIONER, "float32"), [Prompt("What is this?", "", 4)]
+    captioner, prompts = SmolVLM(CAPTIONER, "float32"), [Prompt("What is this?", "", 4)]
     more = [*prompts, Prompt("Say what color the largest thing is.", "", 2, branches=3)]
     requests = [(Picture(PHOTOS / "cat.jpg"), prompts), (Picture(PHOTOS / "coffee.jpg"), more)]
     with store.elsewhere(tmp_path / "together"):
@@ -76,35 +68,11 @@ def test_pictures_that_run_together_as_on_a_gpu_get_the_same_replies(tmp_path, m
     assert texts[0] == texts[1] and texts[0][0] != texts[0][1]
 
 
-def test_dense_describes_a_photograph_the_same_whatever_came_before(dense, tmp_path):
-    picture = Picture(PHOTOS / "coffee.jpg")
-    paragraph = dense.describe(picture)
-    texts = [sentence.text for sentence in paragraph]
-    assert all(mentions(" ".join(texts), thing) for thing in ("cup", "spoon", "coffee"))
-    assert len(set(texts)) == len(texts) and len(" ".join(texts).split()) <= MAX_WORDS
-    assert {"caption", "object", "scene"} <= {sentence.kind for sentence in paragraph}
-    boxes = [sentence.box for sentence in paragraph if sentence.box]
-    width, height = picture.size
-    assert len(boxes) > 2
-    assert all(0 <= x0 < x1 <= width and 0 <= y0 < y1 <= height for x0, y0, x1, y1 in boxes)
-
-    with store.elsewhere(tmp_path):
-        dense.describe(Picture(PHOTOS / "cat.jpg"))
-        assert dense.describe(Picture(PHOTOS / "coffee.jpg")) == paragraph
-
-
-def test_a_described_picture_needs_no_model_even_under_another_name(dense, tmp_path, monkeypatch):
-    paragraph = dense.describe(Picture(PHOTOS / "coffee.jpg"))
-    monkeypatch.delattr(hub.Pretrained, "load")
-    copied = shutil.copy(PHOTOS / "coffee.jpg", tmp_path / "renamed.jpg")
-    assert Dense(DescribeParams()).describe(Picture(copied)) == paragraph
-
-
-def test_focus_answers_from_the_stored_features(dense):
+def test_focus_answers_from_the_stored_features(monkeypatch):
     picture = Picture(PHOTOS / "cat.jpg")
-    dense.describe(picture)
-    captioner = SmolVLM(SMALL_CAPTIONER, "auto")
-    captioner._model.model.vision_model = None
+    SmolVLM(CAPTIONER, "auto").reply_many([(picture, [Prompt("Where is it?", "", 1)])])
+    monkeypatch.setattr(SmolVLM, "_encode_pictures", None)
+    captioner = SmolVLM(CAPTIONER, "auto")
     (focus,) = focus_on(captioner, [(picture, ["what animal is this ?"])])[0].values()
     assert focus.direct_answer.lower() == "cat"
     assert focus.sentences[0].text.endswith(" cat.")
@@ -148,8 +116,8 @@ def test_wording():
     ]
     assert there_is("apple", "on the left") == "There is an apple on the left."
     assert there_is("person", count=3) == "There are three people."
-    assert there_is("grass", sure=False) == "There may be grass."
-    assert whole_sentence("The vase is", "tall and has a", finished=False) == "The vase is tall."
+    assert there_is("grass") == "There is grass."
+    assert whole_clause("tall and has a", finished=False) == "tall"
 
 
 @pytest.mark.parametrize(
@@ -158,7 +126,6 @@ def test_wording():
         "captioning.smolvlm._BEFORE_PICTURE",
         "captioning.smolvlm._AFTER_PICTURE",
         "captioning.smolvlm._RESAMPLING",
-        "captioning.smolvlm._MEAN",
         "captioning.detector._MEAN",
         "captioning.detector._SHORT_SIDE",
         "io.images._DECODER_VERSION",
@@ -182,7 +149,7 @@ def test_a_change_of_template_or_preprocessing_is_not_served_from_the_store(sett
 
 
 def test_plain_generation_captions_with_a_model_that_the_fast_path_does_not_know(tmp_path):
-    folder = shutil.copytree(hub.find(SMALL_CAPTIONER).folder, tmp_path / "other")
+    folder = shutil.copytree(hub.find(CAPTIONER).folder, tmp_path / "other")
     template, pixels = folder / "chat_template.json", folder / "preprocessor_config.json"
     template.write_text(template.read_text().replace("<|im_start|>", ""))
     pixels.write_text(json.dumps(json.loads(pixels.read_text()) | {"do_image_splitting": False}))

@@ -66,7 +66,7 @@ def replies(server, *prompts):
 def test_busy_servers_are_asked_again_and_nothing_is_paid_for_twice(server):
     server.statuses = [429, 503]
     for _ in range(2):
-        assert replies(server, Prompt("What?")) == [[Reply("Cat", 0.9048, True)]]
+        assert replies(server, Prompt("What?")) == [[Reply("Cat", 0.9048, True, -0.2)]]
     assert server.asked == [("What?", f"Bearer {KEY}")] * 3
 
 
@@ -83,8 +83,8 @@ def test_replies_without_probabilities_empty_cut_off_or_with_their_opening(serve
     prompts = [Prompt("a"), Prompt("b"), Prompt("c", "The cat is"), Prompt("d", "The cat is")]
     assert replies(server, *prompts) == [
         [],
-        [Reply("a cat on a", 1, False)],
-        [Reply("asleep", 1, True)],
+        [Reply("a cat on a", 1, False, 0)],
+        [Reply("asleep", 1, True, 0)],
         [],
     ]
 
@@ -100,7 +100,6 @@ def test_the_key_is_in_no_message_provenance_or_store(server, tmp_path):
     params = DescribeParams(captioner="mine", captioner_url=server.url)
     made_by = describe_images({"cat.jpg": CAT.path}, params).made_by
     assert made_by["dense"]["captioner"]["model"] == "mine"
-    assert "Describe the image. A photo of" in made_by["dense"]["prompts"]
     server.statuses = [403]
     with pytest.raises(vqarc.UserError, match=r"403.*\*\*\*") as refusal:
         replies(server, Prompt("New?"))

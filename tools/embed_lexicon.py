@@ -9,9 +9,9 @@ import safetensors.numpy
 from vqarc.captioning.dense import lexicon
 from vqarc.captioning.matcher import Matcher
 
-GROUPS = ("names", "places", "activities", "colors", "materials", "media", "weather", "times", "settings")
-
 if __name__ == "__main__":
-    matcher = Matcher("auto")
-    vectors = {lexicon.vector_key(matcher, g): lexicon.embed(matcher, g).astype(np.float16) for g in GROUPS}
-    safetensors.numpy.save_file(vectors, lexicon.VECTORS)
+    matcher, vectors = Matcher("auto"), {}
+    for group in lexicon.GROUPS:
+        embedded = lexicon.embed(matcher, group, lexicon.words(group))
+        vectors[lexicon.vector_key(matcher, group)] = embedded.astype(np.float16)
+    lexicon.VECTORS.write_bytes(safetensors.numpy.save(vectors))

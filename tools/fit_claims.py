@@ -11,14 +11,14 @@ import copy
 import json
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import typer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.metrics import log_loss, make_scorer
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
 
 from vqarc.captioning.claims import RULES, Claim
 from vqarc.captioning.dense.source import Dense
@@ -31,7 +31,9 @@ from vqarc.text.coco_classes import classes_named
 from vqarc.text.words import base_forms
 
 TABLE = Path(__file__).with_name("claims.parquet")
-_SECOND_LOOK = ("crop", "yes")
+_SECOND_LOOK = ["crop", "yes"]
+_PENALTIES = {"alpha": [1, 10, 100]}
+_OF_MEASURED = 4.6  # 99%, for what is read off the pixels
 _LEAST_IOU = 0.3  # a sentence is true if the thing is about there
 _FEWEST = 3  # of each label, for a rule to get weights and not only its share of true claims
 app = typer.Typer()
@@ -48,8 +50,8 @@ def by_boxes(claims: Sequence[Claim], truth: Annotated) -> Iterator[bool | None]
             if overlap >= _LEAST_IOU:
                 boxes.remove(nearest)
             yield overlap >= _LEAST_IOU
-        elif claim.rule == "present":
-            yield name in truth.boxes
+        elif claim.rule == "present" or (claim.rule == "tagged" and claim.evidence["undetected"]):
+            yield name in {*truth.boxes, *classes_named(". ".join(truth.captions), truth.classes)}
         elif claim.rule in ("count", "at least"):
             said = next(int(word) for word in base_forms(claim.text) if word.isdecimal())
             count = len(truth.boxes.get(name, []))
@@ -63,7 +65,9 @@ def rows_of(image: str, claims: Sequence[Claim], truth: Annotated | None) -> lis
         {"image": image, "rule": claim.rule, "text": claim.text, "box": claim.box}
         | {"evidence": json.dumps({name: round(x, 3) for name, x in claim.evidence.items()})}
         | {"true": true, "labelled_by": None if true is None else "boxes"}
-        for claim, true in zip(claims, by_boxes(claims, truth) if truth else repeat(None), strict=False)
+        for claim, true in zip(
+            claims, by_boxes(claims, truth) if truth else repeat(None), strict=False
+        )
     ]
 
 
@@ -79,26 +83,37 @@ def collect(pictures: Path, boxes: Path | None = None) -> None:
     pd.concat([table, pd.DataFrame(rows)], ignore_index=True).to_parquet(TABLE, compression="zstd")
 
 
+def fit_rule(rule: str, claims: pd.DataFrame) -> dict[str, float]:
+    """Prints the rule's calibration on pictures that were held out."""
+    evidence, true = (
+        pd.DataFrame(map(json.loads, claims["evidence"])),
+        claims["true"].to_numpy(bool),
+    )
+    if rule == "noticed":
+        evidence = evidence.drop(columns=_SECOND_LOOK)
+    if min(true.sum(), (~true).sum()) < _FEWEST:
+        return {"bias": np.log((true.sum() + 1) / ((~true).sum() + 1))}
+    scales = evidence.std().replace(0, 1)  # so that the penalty holds every weight back alike
+    scaled, folds = evidence / scales, list(GroupKFold(5).split(evidence, groups=claims["image"]))
+    loss = make_scorer(
+        log_loss, response_method="predict_proba", greater_is_better=False, labels=[False, True]
+    )
+    search = GridSearchCV(LogisticRegression(max_iter=1000), _PENALTIES, scoring=loss, cv=folds)
+    model = search.fit(scaled, true).best_estimator_
+    held = cross_val_predict(model, scaled, true, cv=folds, method="predict_proba")[:, 1]
+    told = held >= 0.5
+    shares = f"{held[told].mean():.0%} expected, {true[told].mean():.0%} true"
+    print(f"{rule:12} {len(claims):5} claims, {told.sum():5} above even: {shares}")
+    return {"bias": model.intercept_[0], **(model.coef_[0] / scales)}
+
+
 @app.command()
 def fit() -> None:
-    """Prints each rule's calibration on pictures that were held out."""
     table = pd.read_parquet(TABLE).dropna(subset="true")
-    rules = defaultdict(dict, measured={"bias": 4.6})
-    for rule, own in [*table.groupby("rule"), ("noticed", table[table["rule"] == "tagged"])]:
-        evidence, true = pd.DataFrame(map(json.loads, own["evidence"])), own["true"].to_numpy(bool)
-        evidence = evidence.drop(columns=list(_SECOND_LOOK) if rule == "noticed" else [])
-        if min(true.sum(), (~true).sum()) < _FEWEST:
-            rules[rule]["bias"] = float(np.log((true.sum() + 1) / ((~true).sum() + 1)))
-            continue
-        # Scaled, so that the penalty holds every weight back alike.
-        scales, model = evidence.std().replace(0, 1), LogisticRegression(max_iter=1000)
-        model.fit(evidence / scales, true)
-        rules[rule] = {"bias": model.intercept_[0], **(model.coef_[0] / scales)}
-        held = cross_val_predict(model, evidence / scales, true, groups=own["image"], cv=GroupKFold(5), method="predict_proba")[:, 1]
-        told = held >= 0.6
-        print(f"{rule:12} {len(own):5} claims, {told.sum():5} likely: {held[told].mean():.0%} expected, {true[told].mean():.0%} true")
-    rounded = {rule: {name: round(float(w), 3) for name, w in own.items()} for rule, own in rules.items()}
-    RULES.write_text(json.dumps(rounded, indent=2, sort_keys=True) + "\n")
+    rules = {"measured": {"bias": _OF_MEASURED}}
+    for rule, claims in [*table.groupby("rule"), ("noticed", table[table["rule"] == "tagged"])]:
+        rules[rule] = {name: round(float(w), 3) for name, w in fit_rule(rule, claims).items()}
+    RULES.write_text(json.dumps(rules, indent=2, sort_keys=True) + "\n")
 
 
 if __name__ == "__main__":

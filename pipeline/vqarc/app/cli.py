@@ -86,7 +86,7 @@ def describe(
     file: Annotated[Path | None, Option(help="What a source such as densecap reads.")] = None,
     captioner: Captioner = None,
     captioner_url: CaptionerUrl = None,
-    precision: Annotated[str, Option(help="auto, float32 or bfloat16.")] = "auto",
+    precision: Annotated[str, Option(help="auto, int8, float32 or bfloat16.")] = "auto",
     ray: Annotated[str | None, Option(help="Run on Ray: local, or a cluster's address.")] = None,
     workers: Annotated[int, Option(help="How many of Ray's workers.")] = 2,
     allow_missing: Annotated[

@@ -19,8 +19,8 @@ from vqarc.config.registry import FILE_SOURCES, SOURCES
 from vqarc.config.section import validate
 from vqarc.console import say
 from vqarc.datasets.coco_boxes import load_boxes
-from vqarc.evaluation.grounding import grounding
 from vqarc.errors import UserError
+from vqarc.evaluation.grounding import grounding
 from vqarc.evaluation.metrics import judge
 from vqarc.evaluation.outcomes import load_outcomes
 from vqarc.evaluation.recall import net_recall

@@ -15,15 +15,15 @@ from vqarc.config.params import DatasetParams, EvaluateParams, FocusParams, Repo
 from vqarc.config.section import validate
 from vqarc.console import say, track
 from vqarc.datasets.coco_boxes import load_boxes
-from vqarc.evaluation.grounding import grounding
-from vqarc.evaluation.recall import net_recall
 from vqarc.datasets.ingest import find_images, load_dataset
 from vqarc.datasets.records import Dataset, Question
 from vqarc.datasets.splits import complete_splits
 from vqarc.errors import UserError
 from vqarc.evaluation.baseline import guess_answers
+from vqarc.evaluation.grounding import grounding
 from vqarc.evaluation.metrics import score
 from vqarc.evaluation.outcomes import Outcome
+from vqarc.evaluation.recall import net_recall
 from vqarc.evaluation.results import write_results
 from vqarc.io.files import hash_value, write_text
 from vqarc.io.images import BrokenImageError, Picture
@@ -117,7 +117,8 @@ def _measure_paragraphs(outcomes: Sequence[Outcome], folder: Path) -> dict[str, 
     answers = [(outcome.asked.image, outcome.label.answer) for outcome in outcomes]
     measures = {"net_recall": net_recall(answers, paragraphs)["net"]}
     measures |= grounding(paragraphs, load_boxes(folder, paragraphs))
-    say(f"Paragraphs: {', '.join(f'{name.replace('_', ' ')} {share}%' for name, share in measures.items())}")
+    shares = [f"{name.replace('_', ' ')} {share}%" for name, share in measures.items()]
+    say(f"Paragraphs: {', '.join(shares)}")
     return measures
 
 

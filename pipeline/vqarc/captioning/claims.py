@@ -15,7 +15,9 @@ from typing import Self
 from vqarc.records.sentence import Box, Sentence
 
 RULES = Path(__file__).with_name("claims.json")
-LIKELY = 0.6  # a claim with a smaller chance is not written
+LIKELY = 0.7  # a claim with a smaller chance is not written
+# That a thing is there is written sooner: a reader can use nothing about a thing that is not named.
+THING_RULES = {"tagged": 0.55, "detected": 0.6, "present": 0.65}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Claim:
     @property
     def chance(self) -> float:
         return self.given * chance_by(self.rule, self.evidence)
+
+    @property
+    def is_likely(self) -> bool:
+        return self.chance >= THING_RULES.get(self.rule, LIKELY)
 
     def untold(self) -> Self:
         return replace(self, is_told=False)

@@ -19,6 +19,7 @@ from vqarc.io import store
 from vqarc.io.images import Crop, Picture, as_squares
 from vqarc.io.parts import parts_of
 
+WIDTH = 768  # of a vector
 GRID = 20  # cells along each side of a scan
 _SIDE, _TEXT_TOKENS = 224, 64
 _CROP_SIDE = 160  # it verifies as well as 224 does, in half the time
@@ -110,6 +111,4 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def _stacked(entries: list[bytes]) -> np.ndarray:
-    return np.array([np.frombuffer(entry, np.float16) for entry in entries], np.float32).reshape(
-        -1, 768
-    )
+    return np.frombuffer(b"".join(entries), np.float16).reshape(-1, WIDTH).astype(np.float32)

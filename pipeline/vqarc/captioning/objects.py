@@ -73,11 +73,7 @@ def tell_objects(
 
 
 def main_color(picture: Picture, box: Box) -> str:
-    return color_counts(picture, box).most_common(1)[0][0]
-
-
-def color_counts(picture: Picture, box: Box) -> Counter[str]:
-    """The colour names of 256 pixels in the middle of a box, where the background is least."""
+    """The commonest colour name in the middle of a box, where the background is least."""
     image = picture.preview
     x0, y0, x1, y1 = np.array(box) * np.tile(np.divide(image.size, picture.size), 2)
     margin_x, margin_y = (x1 - x0) / 5, (y1 - y0) / 5
@@ -98,4 +94,4 @@ def color_counts(picture: Picture, box: Box) -> Counter[str]:
         ["black", "white", "gray", "brown", "brown"],
         by_hue,
     )
-    return Counter(names.tolist())
+    return Counter(names.tolist()).most_common(1)[0][0]

@@ -42,7 +42,9 @@ def _read(picture: Picture) -> list[tuple]:
     image.thumbnail((_LONG_SIDE, _LONG_SIDE))
     scale = np.divide(picture.size, image.size)
     if min(image.size) * _MOST_OBLONG < max(image.size):
-        image = ImageOps.expand(image, (0, 0, *(max(max(image.size) // _MOST_OBLONG - side, 0) for side in image.size)))
+        image = ImageOps.expand(
+            image, (0, 0, *(max(max(image.size) // _MOST_OBLONG - side, 0) for side in image.size))
+        )
     found = _engine()(image)
     if not found.txts:
         return []

@@ -45,8 +45,8 @@ _THINGS_IN_ING = _words(
 _PAIRS = _words("tongs pliers scissors binoculars pants goggles sunglasses bleachers stairs dice")
 _DANGLING = _words("a an the next located placed positioned made used")
 END_OF_NAME = (
-    r"[^\w\s'-]|\n|^ (and|or|in|on|with|that|which|who|is|are|at|to|of|for|by|near|next|above|behind"
-    r"|under|has|from|against|placed|mounted|attached|filled|covered|visible|\w+ing)$"
+    r"[^\w\s'-]|\n|^ (and|or|in|on|with|that|which|who|is|are|at|to|of|for|by|near|next|above"
+    r"|behind|under|has|from|against|placed|mounted|attached|filled|covered|visible|\w+ing)$"
 )
 _CLAUSE = re.compile(r",| (?:and|or|with|that|which|in|on|at|of|to|from|for|while|near|next)\b")
 

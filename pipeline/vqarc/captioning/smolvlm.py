@@ -13,7 +13,6 @@ import safetensors.torch
 import torch
 from PIL import Image
 from tokenizers import Tokenizer
-from torch import Tensor
 
 from vqarc.captioning.captioner import Prompt, Reply, Request
 from vqarc.captioning.smolvlm_parts import Decoder, VisionEncoder

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from vqarc.captioning import ocr
-from vqarc.captioning.claims import LIKELY, Claim, log_odds
+from vqarc.captioning.claims import Claim, log_odds
 from vqarc.captioning.phrases import place_of
 from vqarc.config.params import DescribeParams
 from vqarc.io.images import Picture
@@ -19,7 +19,7 @@ class Text:
         self.provenance: dict[str, Any] = {"ocr": ocr.provenance()}
 
     def describe(self, picture: Picture) -> list[Sentence]:
-        return [claim.sentence() for claim in text_claims(picture) if claim.chance >= LIKELY]
+        return [claim.sentence() for claim in text_claims(picture) if claim.is_likely]
 
 
 def text_claims(picture: Picture) -> list[Claim]:

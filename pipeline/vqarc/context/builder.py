@@ -55,7 +55,10 @@ class ContextBuilder:
         return self._paragraphs[picture.sha256]
 
     def unload_sources(self) -> None:
+        from vqarc.io.parts import parts_of
+
         vars(self).pop("_sources", None)
+        parts_of.cache_clear()
         gc.collect()
 
     def focus(self, picture: Picture, questions: Sequence[Asked]) -> list[list[Sentence]]:

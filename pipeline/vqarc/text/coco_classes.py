@@ -7,10 +7,11 @@ from functools import cache
 from vqarc.text.words import base_forms
 
 _OTHER_NAMES = {
-    "person": """man, woman, boy, girl, child, kid, baby, toddler, teenager, adult, lady, guy, player,
-        rider, skier, snowboarder, surfer, skateboarder, skater, cyclist, biker, motorcyclist, batter,
-        catcher, pitcher, umpire, chef, worker, officer, policeman, soldier, student, pedestrian,
-        passenger, bride, groom, mother, father, couple, spectator, driver, cowboy""",
+    "person": """man, woman, boy, girl, child, kid, baby, toddler, teenager, adult, lady, guy,
+        player, rider, skier, snowboarder, surfer, skateboarder, skater, cyclist, biker,
+        motorcyclist, batter, catcher, pitcher, umpire, chef, worker, officer, policeman, soldier,
+        student, pedestrian, passenger, bride, groom, mother, father, couple, spectator, driver,
+        cowboy""",
     "bicycle": "bike",
     "car": "automobile, van, minivan, sedan, suv, jeep, taxi, cab",
     "motorcycle": "motorbike, motor bike, dirt bike, scooter, moped",
@@ -21,8 +22,8 @@ _OTHER_NAMES = {
     "boat": "ship, sailboat, canoe, kayak, yacht, ferry, raft",
     "traffic light": "traffic signal, stop light, stoplight",
     "fire hydrant": "hydrant",
-    "bird": """duck, goose, swan, pigeon, seagull, gull, crow, parrot, owl, eagle, penguin, flamingo,
-        peacock, ostrich, heron, pelican, hummingbird, sparrow""",
+    "bird": """duck, goose, swan, pigeon, seagull, gull, crow, parrot, owl, eagle, penguin,
+        flamingo, peacock, ostrich, heron, pelican, hummingbird, sparrow""",
     "cat": "kitten, kitty",
     "dog": "puppy, poodle, bulldog, terrier, pug",
     "horse": "pony, foal",

@@ -1,4 +1,4 @@
-"""Free text from the captioner, about the whole picture and about regions, checked by the matcher."""
+"""The captioner's free text about the picture and its regions, checked by the matcher."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -7,16 +7,17 @@ import numpy as np
 
 from vqarc.captioning.captioner import Prompt, Reply
 from vqarc.captioning.claims import Claim, chance_by
+from vqarc.captioning.dense import lexicon
 from vqarc.captioning.dense.look import Look
 from vqarc.captioning.dense.things import Thing
 from vqarc.captioning.phrases import sentence_of, some, whole_clause
 from vqarc.records.boxes import area
 from vqarc.text.coco_classes import classes_named
 
-SCENE = Prompt("Describe the image.", "A photo of", 16)
-REGION = Prompt("Describe the image.", "A photo of", 12)
-DOING = Prompt("What is the person doing?", "The person is", 10)
-WEARING = Prompt("What is the person wearing?", "The person is wearing", 8, r"[.,\n]")
+CAPTION = Prompt("Write a short caption.", "", 16)
+_DOING = Prompt("What is the person doing?", "The person is", 10)
+_WEARING = Prompt("What is the person wearing?", "The person is wearing", 8, r"[.,\n]")
+_LEAST_FIT_OF_DRESS = -1.5  # the captioner calls any outfit one
 _SURE = 0.85  # of what someone wears and does, to tell both in one sentence
 _SMALLEST, _LARGEST = 0.02, 0.5  # of the picture: a region that is worth a crop of its own
 
@@ -36,49 +37,44 @@ class Captions:
         large.sort(key=lambda thing: -area(thing.box))
         for person in [thing for thing in large if thing.is_person][:people]:
             fills_picture = area(person.box) > _LARGEST * whole / 2 and not person.has_namesakes
-            self._of_person(person, is_alone=fills_picture)
-        for thing in [t for t in large if not t.is_person and area(t.box) < _LARGEST * whole][
-            :others
-        ]:
-            (replies,) = self._look.ask([REGION], self._look.crop(thing.box))
+            self._of_person(person, fills_picture)
+        parts = [t for t in large if not t.is_person and area(t.box) < _LARGEST * whole]
+        for thing in parts[:others]:
+            (replies,) = self._look.ask([CAPTION], self._look.crop(thing.box))
             for text, evidence in self._checked(replies, thing.vector, "{}"):
                 if classes_named(text, self._classes)[:1] == [thing.label]:
                     self._look.claims.append(
-                        Claim(
-                            sentence_of(text), "caption", thing.box, "scene", evidence, thing.chance
-                        )
+                        thing.claim(sentence_of(text), "scene", evidence, "caption")
                     )
 
-    def _of_person(self, person: Thing, is_alone: bool) -> None:
+    def _of_person(self, person: Thing, fills_picture: bool) -> None:
         look, subject, given = self._look, some(person.name), person.chance
-        doing, wearing = look.ask([DOING, WEARING], None if is_alone else look.crop(person.box))
+        crop = None if fills_picture else look.crop(person.box)
+        doing, wearing = look.ask([_DOING, _WEARING], crop)
         actions = self._checked(doing, person.vector, "a person {}")
-        for text, evidence in self._checked(wearing, person.vector, "a person wearing {}"):
-            claim = Claim(
-                sentence_of(person.subject, "is wearing", text),
-                "caption",
-                person.box,
-                "wearing",
-                evidence,
-                given,
-            )
+        actions = [(action, own) for action, own in actions if not own["undetected"]]
+        for clothes, evidence in self._checked(wearing, person.vector, "a person wearing {}"):
+            if "dress" in clothes and look.peaks[look.numbers["dress"]] < _LEAST_FIT_OF_DRESS:
+                continue
+            text = sentence_of(person.subject, "is wearing", clothes)
+            claim = person.claim(text, "wearing", evidence, "caption")
             chance = chance_by("wearing", evidence)
-            if chance > _SURE and any(chance_by("doing", own) > _SURE for _, own in actions):
-                subject, given, claim = f"{subject} in {text}", given * chance, claim.untold()
+            is_sure = min(chance, *(chance_by("doing", own) for _, own in actions), 1) > _SURE
+            if actions and is_sure and classes_named(clothes, lexicon.words("worn")):
+                subject, given, claim = f"{subject} in {clothes}", claim.chance, claim.untold()
             look.claims.append(claim)
-        for text, evidence in actions:
-            look.claims.append(
-                Claim(
-                    sentence_of(subject, "is", text), "action", person.box, "doing", evidence, given
-                )
-            )
+        for action, evidence in actions:
+            text = sentence_of(subject, "is", action)
+            look.claims.append(Claim(text, "action", person.box, "doing", evidence, given))
 
     def _checked(
         self, replies: list[Reply], region: np.ndarray, phrase: str
     ) -> list[tuple[str, dict[str, float]]]:
         """The reply's text with the evidence for it, unless it is empty."""
-        if not replies or not (text := whole_clause(replies[0].text, replies[0].finished)):
+        text = whole_clause(replies[0].text, replies[0].finished) if replies else ""
+        if not text or "can see" in text:  # so begins a list that goes round in circles
             return []
+        text = text.replace(" color ", " ")
         look, labels = self._look, {thing.label for thing in self._things}
         names = [look.numbers[name] for name in classes_named(text, look.names)]
         evidence = {

@@ -1,5 +1,6 @@
 """The words that the matcher looks for in every picture, with their vectors."""
 
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 import safetensors.numpy
 from ruamel.yaml import YAML
 
-from vqarc.captioning.matcher import Matcher, unit
+from vqarc.captioning.matcher import WIDTH, Matcher, unit
 from vqarc.captioning.phrases import some
 from vqarc.io.files import hash_value
 
@@ -25,10 +26,10 @@ _PHRASES = {
         f"a photo of {n} made of {{}}." for n in ("an object", "a chair", "a wall", "a bowl")
     ),
     "media": ("a {}.", "this is a {}."),
-    "weather": ("a photo taken on a {} day.",),
     "times": ("a photo taken at {}.",),
     "settings": ("a photo taken {}.",),
 }
+GROUPS = ("names", "places", *_PHRASES)  # those with vectors
 
 
 @cache
@@ -60,24 +61,31 @@ def usual_name(matcher: Matcher, name: str) -> str:
     return words("names")[likeness.argmax()] if likeness.max() > _SAME_MEANING else name
 
 
-def _phrases(group: str) -> list[list[str]]:
+def _phrases(group: str, own: Iterable[str]) -> list[list[str]]:
     """For each word. Its vector is the mean of theirs."""
     return [
-        [p.format(word) for p in _PHRASES.get(group, ())] or [name_phrase(word)]
-        for word in words(group)
+        [p.format(word) for p in _PHRASES.get(group, ())] or [name_phrase(word)] for word in own
     ]
 
 
-def embed(matcher: Matcher, group: str) -> np.ndarray:
-    texts = [phrase for own in _phrases(group) for phrase in own]
-    return unit(matcher.texts(texts).reshape(len(words(group)), -1, 768).mean(1))
+def embed(matcher: Matcher, group: str, own: Sequence[str]) -> np.ndarray:
+    vectors = matcher.texts([phrase for phrases in _phrases(group, own) for phrase in phrases])
+    return unit(vectors.reshape(len(own), -1, WIDTH).mean(1))
 
 
 def vector_key(matcher: Matcher, group: str) -> str:
-    return hash_value([matcher.provenance["sha256"], _phrases(group)])
+    return hash_value([matcher.provenance["sha256"], _phrases(group, words(group))])
 
 
 @cache
 def vectors(matcher: Matcher, group: str) -> np.ndarray:
     shipped = safetensors.numpy.load_file(VECTORS).get(vector_key(matcher, group))
-    return embed(matcher, group) if shipped is None else shipped.astype(np.float32)
+    return embed(matcher, group, words(group)) if shipped is None else shipped.astype(np.float32)
+
+
+def extended(matcher: Matcher, group: str, further: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    """The group's words and further ones, with their vectors."""
+    listed, known = words(group), vectors(matcher, group)
+    if new := sorted(set(further) - set(listed)):
+        return [*listed, *new], np.vstack([known, embed(matcher, group, new)])
+    return listed, known

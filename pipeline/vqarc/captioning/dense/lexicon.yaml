@@ -5,7 +5,7 @@ things: >-
   bed, bunk bed, crib, mattress, headboard, pillow, blanket, nightstand, dresser, wardrobe, closet,
   drawer, cabinet, shelf, bookshelf, desk, table, coffee table, counter, chair, armchair, stool,
   high chair, bench, sofa, ottoman, rug, mat, curtain, blinds, window, door, doorway, door knob,
-  mirror, picture, painting, poster, map, calendar, clock, lamp, light, chandelier, candle, lantern,
+  mirror, picture, framed photo, painting, poster, map, calendar, clock, lamp, light, chandelier, candle, lantern,
   fan, fireplace, radiator, air conditioner, vent, light switch, outlet, stairs, railing, ladder,
   column, pipe, vase, plant, flowers, flower pot, basket, box, bag, plastic bag, bucket, garbage bin,
   laundry basket, hanger, clothes, ironing board, iron, vacuum cleaner, broom, mop, washing machine,
@@ -70,7 +70,7 @@ worn: >-
   bracelet, ring, earrings, beard, tattoo, knee pads
 backdrops: >-
   wall, brick wall, floor, ceiling, carpet, tiles, sky, grass, field, dirt, mud, gravel, sand, snow,
-  ice, water, ocean, lake, river, road, sidewalk, path, runway, forest, hay, crowd
+  ice, water, ocean, lake, river, road, sidewalk, path, runway, forest, hay
 people: man, woman, boy, girl, baby
 places: >-
   kitchen, bedroom, living room, dining room, bathroom, office, classroom, library, hallway, basement,
@@ -97,7 +97,6 @@ materials: wood, metal, plastic, glass, paper, cloth, leather, stone, brick, cer
 media: >-
   photo, black and white photo, drawing, painting, cartoon, screenshot, document, chart, diagram, map,
   logo, pattern
-weather: sunny, cloudy, rainy, foggy, snowy
 times: daytime, night, sunset
 settings: indoors, outdoors
 # What the matcher is told, where a name has other meanings.
@@ -144,27 +143,30 @@ surfaces: >-
   table, coffee table, desk, counter, shelf, bookshelf, dresser, nightstand, stove, plate, tray,
   saucer, cutting board, pizza, cake, refrigerator
 ridden: horse, elephant, camel, bicycle, motorcycle, scooter, skateboard, surfboard, snowboard
+not held: skis, backpack
 grounds: floor, carpet, rug, grass, sand, snow, road, sidewalk, train tracks, runway, wall
 scenery: >-
   tree, palm tree, pine tree, bush, hedge, branch, leaves, mountain, hill, cliff, island, wave, clouds,
   sun, moon, smoke, power lines, roof, curb, rug, train tracks, platform, crosswalk, light, puddle
 parts: >-
   wheel, tire, windshield, headlight, license plate, propeller, engine, logo, door knob, drawer, lid,
-  frosting, sprinkles, sauce, cheese, headboard, mattress, saddle, harness, collar
+  frosting, sprinkles, sauce, cheese, headboard, mattress, saddle, harness, collar, tablecloth,
+  placemat
 of any material: >-
   table, desk, chair, bench, floor, wall, door, cabinet, counter, shelf, fence, building, bridge,
   tower, statue, basket, bowl, vase, bottle, sofa, dresser, stairs
 of no telling color: >-
   tree, palm tree, pine tree, bush, hedge, forest, plant, potted plant, field, dirt, sand, snow, road,
-  sidewalk, runway, path, mirror, window, picture, painting, poster, light, crowd, glass, television,
+  sidewalk, runway, path, mirror, window, picture, framed photo, painting, poster, light, glass, television,
   monitor, clouds, hill, mountain, book, pizza, sandwich, water, lake, river, power lines, street lamp,
-  wheel, tire, wine glass, doorway, shower, curb, train tracks, bookshelf
+  wheel, tire, wine glass, doorway, shower, curb, train tracks, bookshelf, coffee, tea, beer, soda,
+  juice
 immovable: >-
   table, coffee table, desk, counter, shelf, bookshelf, dresser, nightstand, cabinet, file cabinet,
   wardrobe, closet, stove, oven, refrigerator, washing machine, sink, toilet, bathtub, shower, door,
   doorway, window, blinds, curtain, mirror, fireplace, fence, net, railing, bleachers, building, house,
   pole, car, truck, bus, train, airplane, boat, cow, elephant, giraffe, zebra, fire hydrant, ramp
 hung: >-
-  picture, painting, poster, mirror, clock, window, blinds, shelf, cabinet, range hood, microwave,
+  picture, framed photo, painting, poster, mirror, clock, window, blinds, shelf, cabinet, range hood, microwave,
   television, chandelier, fan, bulletin board, whiteboard, calendar, sign, street sign, stop sign,
   traffic light, banner, flag, awning, umbrella, kite, airplane, towel, vent, wreath

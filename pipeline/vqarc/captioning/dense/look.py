@@ -11,7 +11,7 @@ from scipy.special import log_softmax, softmax
 from vqarc.captioning.captioner import Captioner, Prompt, Reply
 from vqarc.captioning.claims import Claim
 from vqarc.captioning.dense import lexicon
-from vqarc.captioning.matcher import GRID, Matcher
+from vqarc.captioning.matcher import GRID, Matcher, unit
 from vqarc.io.images import Crop, Picture
 from vqarc.records.boxes import with_margin
 from vqarc.records.sentence import Box
@@ -33,12 +33,8 @@ class Look:
         self.picture, self.size, self._models = picture, picture.size, models
         self.claims: list[Claim] = []
         (self.scan,) = models.matcher.scan([picture])
-        listed = lexicon.words("names")
-        extra = sorted(set(further) - set(listed))
-        self.names = [*listed, *extra]
+        self.names, self.vectors = lexicon.extended(models.matcher, "names", further)
         self.numbers = {name: number for number, name in enumerate(self.names)}
-        own = models.matcher.texts(list(map(lexicon.name_phrase, extra)))
-        self.vectors = np.vstack([lexicon.vectors(models.matcher, "names"), own])
         self.cells = self.fits(self.scan.cells)  # (GRID, GRID, names)
         self.peaks, self.winners = self.cells.max((0, 1)), self.cells.argmax(2)
 
@@ -50,10 +46,13 @@ class Look:
     def fits(self, vectors: np.ndarray) -> np.ndarray:
         return log_softmax(SHARPNESS * vectors @ self.vectors.T, axis=-1).clip(_FLOOR)
 
-    def choose(self, group: str, vector: np.ndarray) -> dict[str, float]:
+    def choose(
+        self, group: str, vector: np.ndarray, further: Iterable[str] = ()
+    ) -> dict[str, float]:
         """The log probability of each of a group's words, likeliest first."""
-        logs = log_softmax(SHARPNESS * lexicon.vectors(self._models.matcher, group) @ vector)
-        return {lexicon.words(group)[at]: max(float(logs[at]), _FLOOR) for at in (-logs).argsort()}
+        words, vectors = lexicon.extended(self._models.matcher, group, further)
+        logs = log_softmax(SHARPNESS * vectors @ vector).clip(_FLOOR)
+        return {words[at]: float(logs[at]) for at in (-logs).argsort()}
 
     def text_fits(self, texts: Sequence[str], region: np.ndarray) -> list[float]:
         """How much better each text fits a region than any one name does."""
@@ -71,13 +70,22 @@ class Look:
         x0, y0, x1, y1 = (np.array(box) * GRID / np.tile(self.size, 2)).clip(0, GRID - 1e-3)
         return slice(int(y0), int(y1) + 1), slice(int(x0), int(x1) + 1)
 
+    def own_cells(self, name: str, box: Box) -> np.ndarray:
+        """The mean of a box's cells, as far as each shows the thing and not what is behind it."""
+        where = self.cells_of(box)
+        weights = np.exp(self.cells[where][..., self.numbers[name]])
+        return unit(np.tensordot(weights, self.scan.cells[where], 2))
+
     def locate(self, name: str) -> Box:
         """The box of the largest blob of cells that favour the name over the others in sight."""
         in_sight = self.peaks > -3
         in_sight[self.numbers[name]] = True
         logits = self.scan.cells @ self.vectors[in_sight].T * SHARPNESS / 2
         heat = softmax(logits, axis=2)[..., in_sight[: self.numbers[name]].sum()]
-        blobs, count = ndimage.label(heat >= (0.15 if lexicon.is_among(name, "backdrops") else 0.3) * heat.max(), np.ones((3, 3)))
+        blobs, count = ndimage.label(
+            heat >= (0.15 if lexicon.is_among(name, "backdrops") else 0.3) * heat.max(),
+            np.ones((3, 3)),
+        )
         largest = ndimage.sum_labels(heat, blobs, range(1, count + 1)).argmax()
         rows, columns = ndimage.find_objects(blobs)[largest]
         corners = np.array([columns.start, rows.start, columns.stop, rows.stop])

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from vqarc.captioning.claims import LIKELY, Claim, log_odds
+from vqarc.captioning.claims import Claim, log_odds
 from vqarc.captioning.dense.look import Look
 from vqarc.captioning.objects import main_color
 from vqarc.captioning.phrases import some
@@ -43,7 +43,7 @@ def find_medium(look: Look) -> str:
         "yes": look.odds_of_yes(["Is this a real photograph?"])[0],
     }
     look.claims.append(Claim(f"The picture is {some(medium)}.", "scene", None, "medium", evidence))
-    if look.claims[-1].chance >= LIKELY:
+    if look.claims[-1].is_likely:
         return medium
     if not has_colors(look.picture):
         look.claims.append(Claim("The photo is black and white.", "scene", None, "measured", {}))
