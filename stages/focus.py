@@ -8,12 +8,13 @@ from vqarc.config.params import Params
 from vqarc.io import layout, schemas
 from vqarc.io.focus import write_focus
 from vqarc.io.ingested import load_manifest
+from vqarc.records.question import Asked
 
 
 def main(params: Params) -> None:
     asked = defaultdict(list)
     for row in schemas.read_rows(layout.QUESTIONS):
-        asked[row["image"]].append(row["question"])
+        asked[row["image"]].append(Asked(**row, split=""))
     images = load_manifest(layout.IMAGES)
     allowed = params.describe.allow_missing, params.describe.allow_changed
     write_focus(layout.FOCUS, *gather_focus(asked, images, params.focus, *allowed))

@@ -7,7 +7,7 @@ from vqarc.context.provenance import context_params
 from vqarc.io import layout, schemas
 from vqarc.io.contexts import write_contexts
 from vqarc.io.facts import load_facts
-from vqarc.io.focus import question_key, read_focus
+from vqarc.io.focus import find_focus, read_focus
 from vqarc.io.ingested import load_questions
 from vqarc.io.paragraphs import load_paragraphs
 from vqarc.records.question import Asked
@@ -36,7 +36,7 @@ def main(params: Params, fold: int) -> None:
     }
 
     def context(asked: Asked) -> list[Sentence]:
-        focus = focuses.get((asked.image, question_key(asked.question)))
+        focus = find_focus(focuses, asked.image, asked)
         return builder.select(
             asked,
             paragraphs.get(asked.image, []),

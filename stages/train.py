@@ -12,9 +12,9 @@ from vqarc.io import layout, schemas, store
 from vqarc.io.files import write_json
 from vqarc.io.ingested import has_exact_answers, load_labels, load_splits
 from vqarc.readers.reader import Reader, Setup
-from vqarc.text.answers import key_function
+from vqarc.text.answers import key_function, plainly
 from vqarc.training import parallel
-from vqarc.training.checkpoint import start_from
+from vqarc.training.checkpoint import known_answers, start_from
 from vqarc.training.curves import live_curves
 from vqarc.training.model_folder import Model, new_reader, save_model, save_weights
 from vqarc.training.resume import resume_key
@@ -28,7 +28,10 @@ def main(params: Params, reader: str, fold: int) -> None:
     training, validation = (examples.in_split(splits, split) for split in ("train", "validation"))
     labels, key = load_labels(layout.LABELS, fold), key_function(has_exact_answers(layout.LABELS))
     answers = (answer for name in training.question_ids for answer in labels[name].accepted)
-    classes = commonest_answers(answers, key, getattr(settings, "max_answers", 0))
+    # To a candidate reader, "cat" and "cats" differ: it learns which of them a question wants.
+    same = plainly if settings.head == "candidates" else key
+    commonest = commonest_answers(answers, same, getattr(settings, "max_answers", 0))
+    classes = known_answers(layout.PRETRAINED, settings, commonest)
     vectors, pictures = WordVectors(layout.VECTORS), Pictures.load(layout.FEATURES, layout.IMAGES)
     setup = Setup(settings, vectors.table, classes, key, vectors.model, pictures)
     inputs = [layout.SPLITS, layout.LABELS, layout.IMAGES, layout.FEATURES, layout.PRETRAINED]

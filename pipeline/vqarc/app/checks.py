@@ -67,7 +67,7 @@ def check_pretrained(params: Params) -> None:
     strict = {name: reader for name, reader in params.qanets.items() if reader.pretrained is True}
     pretrained = params.pretrain.reader
     if strict and params.pretrain.source == "file":
-        pretrained = read_checkpoint(Path(params.pretrain.file))[0]
+        pretrained = read_checkpoint(Path(params.pretrain.file)).reader
     for name, reader in strict.items():
         if misfit := reader.misfit(pretrained):
             raise UserError(

@@ -54,10 +54,7 @@ def _named(params: Params) -> dict[str, tuple[Sequence[str], Sequence[str]]]:
     return {
         "ingest": ([], [params.dataset.name]),
         "describe": (params.describe.models, params.describe.sources),
-        "focus": (
-            [focus.captioner] if focus.source == "captioner" and not focus.captioner_url else [],
-            [],
-        ),
+        "focus": (focus.models, []),
         "features": ([params.features.model] if params.features.model else [], []),
         "vectors": ([words.model] if words.file == NO_FILE else [], []),
         "retrieve": ([retrieve.encoder] if retrieve.ranker == "neural" else [], []),

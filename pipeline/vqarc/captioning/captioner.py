@@ -24,6 +24,7 @@ class Prompt:
     stop: str = r"[.\n]"  # a token that matches this ends the reply
     branches: int = 1  # how many of the likeliest first tokens are each followed up
     min_probability: float = 0.0  # of a first token
+    options: tuple[str, ...] = ()  # if given, these are the replies, in this order
 
 
 @dataclass(frozen=True)
@@ -59,17 +60,18 @@ def load_captioner(model: str, url: str | None, precision: str) -> Captioner:
 
 
 class ChatCaptioner:
-    """Any vision model. It gives one reply to a prompt, where the fast path follows up several."""
+    """Any vision model. Unlike the fast path, it gives one reply, and cannot weigh options."""
 
     def __init__(self, chat: Chat, pictures_at_once: int) -> None:
         self._chat, self.pictures_at_once, self.provenance = chat, pictures_at_once, chat.provenance
 
     def reply_many(self, requests: Sequence[Request]) -> list[list[list[Reply]]]:
-        messages = [
-            _message(picture, prompt) for picture, prompts in requests for prompt in prompts
-        ]
+        messages = [_message(picture, p) for picture, own in requests for p in own if not p.options]
         completions = iter(self._chat.complete(messages))
-        return [[_replies(next(completions), p) for p in prompts] for _, prompts in requests]
+        return [
+            [[] if p.options else _replies(next(completions), p) for p in prompts]
+            for _, prompts in requests
+        ]
 
 
 def _message(picture: Picture, prompt: Prompt) -> Message:

@@ -6,16 +6,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import batched, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from vqarc.captioning.imported import file_provenance, match_described, refuse_changed
 from vqarc.config.params import FocusParams
 from vqarc.console import say, track
 from vqarc.errors import UserError, some_of
 from vqarc.io.files import hash_file
-from vqarc.io.focus import Focus, Focuses, question_key, read_focus
+from vqarc.io.focus import Focus, Focuses, find_focus, read_focus, with_choices
 from vqarc.io.images import BrokenImageError, Picture, blaming
 from vqarc.io.ingested import ImageFiles
+from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
 from vqarc.text.answers import normalise
 
@@ -27,13 +28,46 @@ _QUESTIONS_AT_ONCE = 32  # attention over one tree grows with the square of its 
 _HEDGES = {"surely": 0.7, "probably": 0.35, "perhaps": 0.12, "just possibly": 0.0}
 _MOST_SENTENCES = 4
 
-type Asked = Mapping[str, Sequence[str]]  # each image's questions
+type Questions = Mapping[str, Sequence[Asked]]  # by image
+type Request = tuple[Picture, Sequence[Asked]]
 
 
-def focus_on(
+class FocusSource(Protocol):
+    provenance: dict[str, Any]
+    pictures_at_once: int
+
+    def focus_on(self, requests: Sequence[Request]) -> list[dict[str, Focus]]:
+        """For each picture, by the question's name in a focus file."""
+
+
+def load_focus_source(params: FocusParams) -> FocusSource:
+    if params.source == "witnesses":
+        from vqarc.captioning.witnesses import Witnesses
+
+        return Witnesses(params)
+    return CaptionerFocus(params)
+
+
+class CaptionerFocus:
+    """The captioner's likeliest replies, as sentences that any reader can read."""
+
+    def __init__(self, params: FocusParams) -> None:
+        from vqarc.captioning.captioner import load_captioner
+
+        self._captioner = load_captioner(params.captioner, params.captioner_url, params.precision)
+        self.pictures_at_once = self._captioner.pictures_at_once
+        self.provenance: dict[str, Any] = {
+            "captioner": self._captioner.provenance,
+            "prompts": [_PROMPT],
+        }
+
+    def focus_on(self, requests: Sequence[Request]) -> list[dict[str, Focus]]:
+        return _ask(self._captioner, [(p, [q.question for q in own]) for p, own in requests])
+
+
+def _ask(
     captioner: Captioner, asked: Sequence[tuple[Picture, Sequence[str]]]
 ) -> list[dict[str, Focus]]:
-    """For each picture, by question."""
     from vqarc.captioning.captioner import Prompt
 
     def prompt(question: str) -> Prompt:
@@ -71,7 +105,7 @@ def _tell(replies: list[Reply]) -> list[Sentence]:
 
 
 def gather_focus(
-    asked: Asked,
+    asked: Questions,
     images: ImageFiles,
     params: FocusParams,
     allow_missing: bool = False,
@@ -81,41 +115,42 @@ def gather_focus(
     if params.source == "file":
         path = Path(params.file)
         return _import(path, asked, images, allow_changed), file_provenance(path, "focus")
-    if params.source == "none":
-        return {}, {}
-
-    from vqarc.captioning.captioner import load_captioner
-
-    captioner = load_captioner(params.captioner, params.captioner_url, params.precision)
-    focuses: Focuses = {}
-    if not all(images[image] for image in asked):
+    has_pictures = all(images[image] for image in asked)
+    if params.source == "none" or (params.source == "witnesses" and not has_pictures):
+        return {}, {}  # their reader also answers from paragraphs alone
+    if not has_pictures:
         raise UserError("focus by the captioner needs the pictures: set dataset.images")
-    groups = list(batched(asked, captioner.pictures_at_once, strict=False))
+    source, focuses = load_focus_source(params), dict[tuple[str, str], Focus]()
+    groups = list(batched(asked, source.pictures_at_once, strict=False))
     for group in track(groups, "Focusing"):
         requests = [(Picture(Path(images[image] or "")), asked[image]) for image in group]
         if len(group) > 1:  # this fills the store; a broken picture is found below
             with suppress(Exception):
-                focus_on(captioner, requests)
+                source.focus_on(requests)
         for image, request in zip(group, requests, strict=True):
             try:
                 with blaming(request[0].path):
-                    (found,) = focus_on(captioner, [request])
+                    (found,) = source.focus_on([request])
             except BrokenImageError as error:
                 if not allow_missing:
                     raise
                 say(str(error))
-                found = {question: Focus([]) for question in asked[image]}
+                found = {own.question: Focus([]) for own in asked[image]}
             focuses |= {(image, question): focus for question, focus in found.items()}
-    return focuses, {"captioner": captioner.provenance, "prompts": [_PROMPT]}
+    return focuses, source.provenance
 
 
-def _import(path: Path, asked: Asked, images: ImageFiles, allow_changed: bool) -> Focuses:
+def _import(path: Path, asked: Questions, images: ImageFiles, allow_changed: bool) -> Focuses:
     written = read_focus(path)
     names = match_described(asked, {image for image, _ in written})
-    keys = {(i, q): (names.get(i, ""), question_key(q)) for i in asked for q in asked[i]}
-    if lacking := [f"{i}: {q!r}" for (i, q), key in keys.items() if key not in written]:
+    found = {
+        (i, with_choices(q)): find_focus(written, names.get(i, ""), q)
+        for i in asked
+        for q in asked[i]
+    }
+    if lacking := [f"{image}: {text!r}" for (image, text), focus in found.items() if not focus]:
         raise UserError(f"{path} has no focus for {some_of(lacking, 3)}")
-    focuses = {wanted: written[key] for wanted, key in keys.items()}
+    focuses = {wanted: focus for wanted, focus in found.items() if focus}
     if not allow_changed:
         here = {image: hash_file(file) for image in asked if (file := images[image])}
         theirs = {(image, focus.sha256) for (image, _), focus in focuses.items() if focus.sha256}

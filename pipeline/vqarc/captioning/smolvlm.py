@@ -37,6 +37,7 @@ class _Branch:
     tokens: list[int]
     log_probability: float
     finished: bool = False
+    forced: list[int] | None = None  # the tokens still to come, of an option
 
 
 class SmolVLM:
@@ -119,24 +120,21 @@ class SmolVLM:
     def _branch(
         self, tree: TokenTrees, ends: list[Node], prompts: Sequence[Prompt]
     ) -> list[_Branch]:
-        """Open a branch for each likely first token."""
-        probabilities = tree.logits(ends).softmax(-1)
-        best = probabilities.topk(max(prompt.branches for prompt in prompts))
-        branches = []
-        chances, tokens = best.values.tolist(), best.indices.tolist()
-        for index, prompt in enumerate(prompts):
-            likeliest = zip(chances[index], tokens[index], strict=True)
-            for probability, token in list(likeliest)[: prompt.branches]:
-                if probability >= prompt.min_probability and not self._stops(token, prompt):
-                    branches.append(
-                        _Branch(
-                            index,
-                            ends[index],
-                            round(probability, 4),
-                            [token],
-                            math.log(probability),
-                        )
-                    )
+        """Open a branch for each option, or else for each likely first token."""
+        logs, branches = tree.logits(ends).log_softmax(-1).cpu(), []
+        for index, (prompt, end, own) in enumerate(zip(prompts, ends, logs, strict=True)):
+            starts: list[tuple[int, list[int] | None]] = [
+                (token, rest[: prompt.max_tokens - 1])
+                for token, *rest in (self._encode(f" {option}") for option in prompt.options)
+            ] or [
+                (token, None)
+                for token in own.topk(prompt.branches).indices.tolist()
+                if own[token].exp() >= prompt.min_probability and not self._stops(token, prompt)
+            ]
+            for token, forced in starts:
+                log = float(own[token])
+                probability, finished = round(math.exp(log), 4), forced == []
+                branches.append(_Branch(index, end, probability, [token], log, finished, forced))
         return branches
 
     def _grow(self, tree: TokenTrees, branches: list[_Branch], prompts: Sequence[Prompt]) -> None:
@@ -148,13 +146,13 @@ class SmolVLM:
         ]:
             for branch in live:
                 branch.node = tree.extend(branch.node, branch.tokens[-1:])
-            logits = tree.logits([branch.node for branch in live])
-            logs, tokens = logits.log_softmax(-1).max(-1)
-            for branch, log, token in zip(live, logs.tolist(), tokens.tolist(), strict=True):
-                branch.log_probability += log
-                branch.finished = self._stops(token, prompts[branch.prompt_index])
-                if not branch.finished:
-                    branch.tokens.append(token)
+            logs = tree.logits([branch.node for branch in live]).log_softmax(-1).cpu()
+            for branch, own in zip(live, logs, strict=True):
+                token = branch.forced.pop(0) if branch.forced else int(own.argmax())
+                branch.log_probability += float(own[token])
+                ends = branch.forced is None and self._stops(token, prompts[branch.prompt_index])
+                branch.tokens += [] if ends else [token]
+                branch.finished = ends or branch.forced == []
 
     def _stops(self, token: int, prompt: Prompt) -> bool:
         text = self._tokenizer.decode([token])  # empty for special tokens, such as the turn's end

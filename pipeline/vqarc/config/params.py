@@ -24,6 +24,7 @@ from vqarc.config.section import Count, Natural, Section, Share, Url, validate
 from vqarc.errors import UserError
 
 NO_FILE = "data/none"  # DVC needs every dependency to exist, so unused file params name this one
+DETECTOR = "facebook/detr-resnet-50"
 MATCHER = "google/siglip2-base-patch16-224"
 CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
 FLORENCE = "florence-community/Florence-2-base"  # the copy that runs without remote code
@@ -48,7 +49,7 @@ class DescribeParams(Section):
     profile: Literal["fast", "best"] = "fast"
     file: str = NO_FILE
     captions_only: bool = False
-    detector: str = "facebook/detr-resnet-50"
+    detector: str = DETECTOR
     captioner: str | None = None
     captioner_url: Url | None = None
     precision: Precision = "auto"
@@ -94,11 +95,16 @@ class DescribeParams(Section):
 
 
 class FocusParams(Section):
-    source: Literal["none", "captioner", "file"] = "none"
+    source: Literal["none", "witnesses", "captioner", "file"] = "none"
     file: str = NO_FILE
     captioner: str = CAPTIONER
     captioner_url: Url | None = None
     precision: Precision = "auto"
+
+    @property
+    def models(self) -> list[str]:
+        own = [] if self.captioner_url else [self.captioner]
+        return {"captioner": own, "witnesses": [*own, DETECTOR, MATCHER]}.get(self.source, [])
 
     @model_validator(mode="after")
     def _check_file(self) -> Self:

@@ -70,6 +70,14 @@ class SpanParams(MentionParams):
 class OpenEndedParams(ClassifierParams, MentionParams): ...
 
 
+class CandidateParams(ClassifierParams, QANetParams):
+    pretrained: bool | Literal["auto"] = "auto"
+    clues: bool = True
+    transformer: Literal[False] = False
+    window: None = None
+    max_answers: Count = 4000
+
+
 class CnnParams(ClassifierParams):
     fusion: Literal["convolution", "concatenation", "no-image"] = "convolution"
     tune_image_model: bool = False
@@ -83,6 +91,7 @@ _CLASSES: dict[str, type[ReaderParams]] = {
     "span": SpanParams,
     "open-ended": OpenEndedParams,
     "multiple-choice": QANetParams,
+    "candidates": CandidateParams,
     "cnn": CnnParams,
     "llm": LlmParams,
 }

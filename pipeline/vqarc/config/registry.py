@@ -32,6 +32,7 @@ HEADS = {
     "span": "vqarc.readers.span:SpanReader",
     "open-ended": "vqarc.readers.open_ended:OpenEndedReader",
     "multiple-choice": "vqarc.readers.multiple_choice:MultipleChoiceReader",
+    "candidates": "vqarc.readers.candidates:CandidateReader",
     "cnn": "vqarc.readers.cnn:CnnReader",
     "llm": "vqarc.readers.llm:LlmReader",
 }

@@ -11,12 +11,14 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vqarc.captioning.focus import FocusSource, load_focus_source
 from vqarc.captioning.sources import CaptionSource, join_paragraphs
 from vqarc.config.params import ContextParams, RetrieveParams
 from vqarc.config.plugins import resolve
 from vqarc.config.registry import SOURCES
 from vqarc.context.select import select
 from vqarc.io.facts import load_facts
+from vqarc.io.focus import with_choices
 from vqarc.io.images import Picture, blaming
 from vqarc.records.fact import Fact
 from vqarc.records.question import Asked
@@ -24,7 +26,6 @@ from vqarc.records.sentence import Sentence
 from vqarc.text.words import content_stems
 
 if TYPE_CHECKING:
-    from vqarc.captioning.captioner import Captioner
     from vqarc.retrieval.retrieval import Retrieval
 
 
@@ -58,16 +59,15 @@ class ContextBuilder:
         from vqarc.io.parts import parts_of
 
         vars(self).pop("_sources", None)
-        parts_of.cache_clear()
+        if self.params.focus.source == "none":  # or it needs the same models
+            parts_of.cache_clear()
         gc.collect()
 
     def focus(self, picture: Picture, questions: Sequence[Asked]) -> list[list[Sentence]]:
         if self.params.focus.source == "none":
             return [[] for _ in questions]
-        from vqarc.captioning.focus import focus_on
-
-        (found,) = focus_on(self._captioner, [(picture, [asked.question for asked in questions])])
-        return [found[asked.question].sentences for asked in questions]
+        (found,) = self._focus_source.focus_on([(picture, questions)])
+        return [(found.get(with_choices(q)) or found[q.question]).sentences for q in questions]
 
     def facts(self, questions: Sequence[Asked], paragraph: list[Sentence]) -> list[list[Sentence]]:
         """The user's facts that share a word with the question take turns with the run's."""
@@ -127,8 +127,5 @@ class ContextBuilder:
         return [resolve(name, SOURCES)(describe) for name in describe.sources]
 
     @cached_property
-    def _captioner(self) -> Captioner:
-        from vqarc.captioning.captioner import load_captioner
-
-        focus = self.params.focus
-        return load_captioner(focus.captioner, focus.captioner_url, focus.precision)
+    def _focus_source(self) -> FocusSource:
+        return load_focus_source(self.params.focus)

@@ -34,6 +34,7 @@ class Corpus:
         self.sentences, self.kinds, self.scores, self.choices = (
             Ragged(tokens.examples[name]) for name in ("sentences", "kinds", "scores", "choices")
         )
+        self.voted, self.votes = (Ragged(tokens.examples[name]) for name in ("voted", "votes"))
         counted = np.zeros(
             len(self.sentences.values) + 1, np.uint32
         )  # differences survive overflow
@@ -73,6 +74,19 @@ class Example:
     @property
     def choice_texts(self) -> list[str]:
         return list(map(self.corpus.text, self.corpus.choices[self.row].tolist()))
+
+    @property
+    def voted_texts(self) -> list[str]:
+        """The answers that witnesses have voted on."""
+        return list(map(self.corpus.text, self.corpus.voted[self.row].tolist()))
+
+    @property
+    def texts(self) -> list[str]:
+        return list(map(self.corpus.text, self.sentences.tolist()))
+
+    @property
+    def scores(self) -> list[float]:
+        return self.corpus.scores.values[self.span.start : self.span.stop].tolist()
 
     @property
     def sentences(self) -> np.ndarray:

@@ -24,14 +24,15 @@ def context_params(made_by: Mapping[str, Any], given: ContextParams | None = Non
         describe["profile"] = _find(written, "profile") or "fast"
         models = {role: _find(written, role) for role in ("detector", "captioner")}
         describe |= {role: model["model"] for role, model in models.items() if _is_local(model)}
-    focus = {"source": "captioner" if made_by["focus"] else "none"}
+    heard = "witnesses" if _find(made_by["focus"], "witnesses") else "captioner"
+    focus = {"source": heard if made_by["focus"] else "none"}
     if _is_local(captioner := _find(made_by["focus"], "captioner")):
         focus["captioner"] = captioner["model"]
     if given:
         looked = set(given.describe.sources) <= set(_PIXEL_SOURCES)
         looked &= not _find(written, "served")
         describe |= _shareable(given.describe, _DESCRIBE_KEYS if looked else ["captions_only"])
-        if given.focus.source == "captioner" and _is_local(captioner):
+        if given.focus.source == heard and _is_local(captioner):
             focus |= _shareable(given.focus, ["captioner", "precision"])
     return ContextParams(
         describe=DescribeParams.model_validate(describe),

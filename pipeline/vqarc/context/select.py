@@ -17,7 +17,11 @@ def select(
     facts: Sequence[Sentence],
     params: SelectParams,
 ) -> list[Sentence]:
-    """Focus sentences, the best facts, then the paragraph, as far as whole sentences fit."""
+    """Focus sentences, the best facts, then the paragraph, as far as whole sentences fit.
+
+    Those with witnesses' votes come last and take no room: their words are not read.
+    """
+    voted, focus = [s for s in focus if s.votes], [s for s in focus if not s.votes]
     first = _measure((*focus, *facts[: params.max_facts]), params.max_words)
     rest = _measure(tuple(paragraph), params.max_words)
     offered = {**first, **{text: piece for text, piece in rest.items() if text not in first}}
@@ -32,7 +36,7 @@ def select(
         if (length := offered[text].length) <= room:
             room -= length
             kept.add(text)
-    return [piece.sentence for text, piece in offered.items() if text in kept]
+    return [piece.sentence for text, piece in offered.items() if text in kept] + voted
 
 
 class _Piece(NamedTuple):

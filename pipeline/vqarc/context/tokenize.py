@@ -41,6 +41,7 @@ def tokenize(contexts: Iterable[tuple[Asked, Sequence[Sentence]]], vectors: Word
     words = {"": NULL_WORD}
 
     def example(asked: Asked, context: Sequence[Sentence]) -> dict[str, Any]:
+        voted, context = [s for s in context if s.votes], [s for s in context if not s.votes]
         return {
             "question_id": asked.question_id,
             "image": asked.image,
@@ -49,6 +50,8 @@ def tokenize(contexts: Iterable[tuple[Asked, Sequence[Sentence]]], vectors: Word
             "kinds": [_KIND_NUMBERS[sentence.kind] for sentence in context],
             "scores": [1 if sentence.score is None else sentence.score for sentence in context],
             "choices": [texts.setdefault(choice, len(texts)) for choice in asked.choices],
+            "voted": [texts.setdefault(sentence.answer or "", len(texts)) for sentence in voted],
+            "votes": [vote for sentence in voted for vote in sentence.vote_row()],
         }
 
     def numbered(text: str) -> dict[str, Any]:

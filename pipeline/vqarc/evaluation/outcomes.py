@@ -8,6 +8,7 @@ import pandas as pd
 
 from vqarc.io import layout, schemas
 from vqarc.io.contexts import StoredContexts
+from vqarc.io.focus import with_choices
 from vqarc.io.ingested import has_exact_answers, load_labels, load_questions
 from vqarc.io.paragraphs import load_paragraphs
 from vqarc.records.question import Asked, Label
@@ -102,7 +103,10 @@ def load_outcomes(
                     row.probabilities,
                     row.attention,
                     row.guesses or [],
-                    direct.get((asked.image, asked.question)),
+                    direct.get(
+                        (asked.image, with_choices(asked)),
+                        direct.get((asked.image, asked.question)),
+                    ),
                     row.query_types or [],
                     row.fact_ids or [],
                     label.fact_id in seen_facts,

@@ -8,9 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from vqarc.io import schemas
-from vqarc.io.paragraphs import parts
+from vqarc.io.paragraphs import CORNERS, box_in, parts
+from vqarc.io.rows import Row
 from vqarc.io.tables import read_table, write_table
-from vqarc.records.sentence import Sentence
+from vqarc.records.question import Asked
+from vqarc.records.sentence import WITNESSES, Sentence
 
 
 @dataclass
@@ -27,6 +29,20 @@ def question_key(question: str) -> str:
     return " ".join(question.casefold().split())
 
 
+def with_choices(asked: Asked) -> str:
+    """How the file names a question whose choices the witnesses were shown."""
+    return (
+        f"{asked.question} ({' | '.join(sorted(asked.choices))})"
+        if asked.choices
+        else asked.question
+    )
+
+
+def find_focus(focuses: Focuses, image: str, asked: Asked) -> Focus | None:
+    keys = ((image, question_key(text)) for text in (with_choices(asked), asked.question))
+    return next((focuses[key] for key in keys if key in focuses), None)
+
+
 def read_focus(path: Path) -> Focuses:
     """A focus file or a folder of parts, by image and `question_key`."""
     focuses: Focuses = {}
@@ -37,14 +53,25 @@ def read_focus(path: Path) -> Focuses:
             focus = focuses.setdefault(key, blank)
             text = row.text("text")
             if text and all(text != sentence.text for sentence in focus.sentences):
-                focus.sentences.append(Sentence(text, "focus", row.number("score")))
+                focus.sentences.append(_sentence(row))
     return focuses
+
+
+def _sentence(row: Row) -> Sentence:
+    votes = {name: vote for name in WITNESSES if (vote := row.number(name)) is not None}
+    if not all(0 <= vote <= 1 for vote in votes.values()):
+        raise row.fault("a witness's vote should be from 0 to 1")
+    answer = row.required("candidate") if votes else None
+    text, score = row.text("text"), row.number("score")
+    return Sentence(text, "focus", score, box_in(row), None, answer, votes or None)
 
 
 def write_focus(path: Path, focuses: Focuses, made_by: Mapping[str, Any]) -> None:
     rows = [
         {"image": image, "question": question, "text": sentence.text, "score": sentence.score}
-        | {"answer": focus.direct_answer, "sha256": focus.sha256}
+        | {"answer": focus.direct_answer, "sha256": focus.sha256, "candidate": sentence.answer}
+        | dict(zip(CORNERS, sentence.box or (), strict=False))
+        | dict(sentence.votes or {})
         for (image, question), focus in sorted(focuses.items())
         for sentence in focus.sentences or [Sentence("")]
     ]

@@ -12,7 +12,7 @@ from vqarc.io.rows import Row
 from vqarc.io.tables import SUFFIXES, read_table, write_table
 from vqarc.records.sentence import KINDS, Box, Paragraphs, Sentence
 
-_CORNERS = ("x0", "y0", "x1", "y1")
+CORNERS = ("x0", "y0", "x1", "y1")
 FRACTIONS = (1, 1)  # as a size: the boxes are shares of a picture whose size is not known
 _MOST_FRACTION = 1.1  # a detector's boxes may reach a little past the edge
 _PARAGRAPH_KINDS = KINDS[: KINDS.index("focus")]
@@ -39,7 +39,7 @@ def _rows(image: str, paragraph: Paragraph) -> Iterator[dict[str, Any]]:
     identity = {"image": image, "sha256": paragraph.sha256, "width": width, "height": height}
     # An empty text records that the image was described, and that there was nothing to say.
     for sentence in paragraph.sentences or [Sentence("")]:
-        box = dict(zip(_CORNERS, sentence.box or (), strict=False))
+        box = dict(zip(CORNERS, sentence.box or (), strict=False))
         yield (
             identity | box | {"text": sentence.text, "kind": sentence.kind, "score": sentence.score}
         )
@@ -68,7 +68,7 @@ def read_paragraphs(path: Path) -> dict[str, Paragraph]:
                 paragraph.size = (round(width), round(height))
             if text := row.text("text"):
                 paragraph.sentences.append(
-                    Sentence(text, _kind(row), row.number("score"), _box(row))
+                    Sentence(text, _kind(row), row.number("score"), box_in(row))
                 )
     for paragraph in paragraphs.values():
         if 0 < max((max(s.box) for s in paragraph.sentences if s.box), default=0) <= _MOST_FRACTION:
@@ -91,7 +91,7 @@ def scale_boxes(sentences: list[Sentence], across: float, down: float) -> list[S
 def load_paragraphs(path: Path) -> Paragraphs:
     """The describe stage's own output, which needs no checking."""
     paragraphs: Paragraphs = {}
-    columns = ["image", "text", "kind", "score", *_CORNERS]
+    columns = ["image", "text", "kind", "score", *CORNERS]
     for image, text, kind, score, x0, y0, x1, y1 in schemas.stream(path, columns):
         sentences = paragraphs.setdefault(image, [])
         if text:
@@ -107,8 +107,8 @@ def _kind(row: Row) -> str:
     return kind
 
 
-def _box(row: Row) -> Box | None:
-    corners = [number for name in _CORNERS if (number := row.number(name)) is not None]
+def box_in(row: Row) -> Box | None:
+    corners = [number for name in CORNERS if (number := row.number(name)) is not None]
     if not corners:
         return None
     if len(corners) < 4:

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from vqarc.errors import UserError
 from vqarc.io.files import replacing
+from vqarc.records.sentence import WITNESSES
 
 FORMAT_VERSION = 1
 _METADATA_KEY = b"vqarc"
@@ -62,7 +63,16 @@ PARAGRAPHS = _schema(
     width=_INT,
     height=_INT,
 )
-FOCUS = _schema(image=_TEXT, question=_TEXT, text=_TEXT, score=_FLOAT, answer=_TEXT, sha256=_TEXT)
+FOCUS = _schema(
+    image=_TEXT,
+    question=_TEXT,
+    text=_TEXT,
+    score=_FLOAT,
+    answer=_TEXT,
+    sha256=_TEXT,
+    candidate=_TEXT,
+    **dict.fromkeys(("x0", "y0", "x1", "y1", *WITNESSES), _FLOAT),
+)
 
 # features
 FEATURES = _schema(image=_TEXT, values=pa.list_(pa.float16()))
@@ -72,7 +82,9 @@ QUERY_TYPES = _schema(question_id=_TEXT, query_types=_TEXTS, probabilities=_FLOA
 CANDIDATES = _schema(question_id=_TEXT, query_types=_TEXTS, fact_ids=_TEXTS, scores=_FLOATS)
 
 # select. A context lists rows of SENTENCES.
-SENTENCES = _schema(text=_TEXT, kind=_TEXT, score=_FLOAT, box=_FLOATS, fact_id=_TEXT)
+SENTENCES = _schema(
+    text=_TEXT, kind=_TEXT, score=_FLOAT, box=_FLOATS, fact_id=_TEXT, answer=_TEXT, votes=_FLOATS
+)
 CONTEXTS = _schema(question_id=_TEXT, sentences=_INTS)
 
 # tokenize. Texts list rows of WORDS; examples list rows of TEXTS.
@@ -86,6 +98,8 @@ EXAMPLES = _schema(
     kinds=pa.list_(pa.int8()),
     scores=pa.list_(pa.float32()),
     choices=_INTS,
+    voted=_INTS,
+    votes=pa.list_(pa.float32()),  # of each witness for each answer in `voted`
 )
 
 # predict and baseline. `attention` has a weight for each sentence of the context.

@@ -60,10 +60,12 @@ class WordEmbedding(nn.Module):
         self.projection = Linear(joined, config.width)
         self.dropout = Dropout(config.dropout)
 
+    def frozen(self, words: Words) -> Tensor:
+        return functional.embedding_bag(words.vector_ids, self.vectors, words.vector_offsets)
+
     def forward(self, words: Words) -> Tensor:
-        vectors = functional.embedding_bag(words.vector_ids, self.vectors, words.vector_offsets)
         spelling = self.spelling(self.characters(words.characters).mT).amax(-1).relu()
-        x = self.dropout(torch.cat([vectors, spelling], dim=-1))
+        x = self.dropout(torch.cat([self.frozen(words), spelling], dim=-1))
         for highway in self.highways:
             gate, change = highway(x).chunk(2, dim=-1)
             x = x + (gate - 1).sigmoid() * (change.relu() - x)
@@ -104,7 +106,7 @@ class QANet(nn.Module):
         self.model_norm = nn.LayerNorm(width)
         self.dropout = Dropout(dropout)
 
-    def encode(self, batch: Batch) -> list[Encoded]:
+    def encode(self, batch: Batch, with_choices: bool = True) -> list[Encoded]:
         """The context, the question and any choices, each through the embedding encoder."""
         table = self.embedding(batch.vocabulary)
 
@@ -115,7 +117,7 @@ class QANet(nn.Module):
                 x = x + self.clues(match_features)
             return Encoded(self.embedding_norm(self.embedding_encoder(x, text.mask)), text.mask)
 
-        queries = filter(None, [batch.question, batch.choices])
+        queries = filter(None, [batch.question, batch.choices if with_choices else None])
         return [encode(batch.context, batch.match_features), *map(encode, queries)]
 
     def model(self, context: Encoded, query: Encoded, passes: int) -> tuple[list[Encoded], Tensor]:

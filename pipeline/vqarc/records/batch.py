@@ -17,6 +17,17 @@ MATCH_FEATURES = (
     "its sentence's score",
     "the score's logarithm",
 )
+QUESTION_KINDS = ("presence", "count", "yes or no", "color", "other", "choices")
+SUBJECT_CLUES = (
+    "is named",
+    "the best score of a sentence that names it",
+    "sentences that name it",
+    "is counted",
+    "is counted as a lower bound",
+    "is one of the detector's classes",
+    "is all that the question asks about",
+    "the largest share of the question in one sentence",
+)
 QUESTION_PART, CONTEXT_PART = 1, 2  # of a transformer's sequence; each choice has a higher number
 
 
@@ -92,6 +103,23 @@ class ChoiceBatch(Batch):
     owners: Tensor  # (choices,), each one's row
     in_choice: Tensor  # (choices, length): whether the choice has this word of the context
     is_right: Tensor  # (choices,)
+
+
+@dataclass
+class CandidateBatch(Batch):
+    """A row's columns are the known answers, and then its own: its choices, or read text."""
+
+    kinds: Tensor  # (batch,), of QUESTION_KINDS
+    allowed: Tensor  # (batch, columns)
+    own_answers: Tensor  # (batch, own): the known answer that each is, or -1
+    choice_places: Tensor  # (choices, 2): each one's row, and its place among the row's own
+    in_choice: Tensor  # (choices, length): whether the choice has this word of the context
+    mentions: Tensor  # (mentions, 3): row, position and column
+    hints: Tensor  # (batch,): the column that the sentences about the subject point to, or -1
+    clues: Tensor  # (batch, SUBJECT_CLUES)
+    voted: Tensor  # (batch, voted): each one's column, or -1
+    votes: Tensor  # (batch, voted, witnesses), and NaN where there is none
+    credits: Tensor  # (batch, columns + voted): how right each is
 
 
 @dataclass

@@ -1,9 +1,13 @@
 """The record that carries meaning through the whole pipeline."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 type Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the upright original
 KINDS = ("caption", "object", "scene", "action", "text", "focus", "fact")
+# Who may vote for an answer. The first four are the captioner, asked in different ways.
+WITNESSES = ("captioner", "rephrased", "unprompted", "region", "matcher", "patches", "detector")
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +19,13 @@ class Sentence:
     score: float | None = None
     box: Box | None = None
     fact_id: str | None = None
+    # Of a focus sentence: the answer that it states, and each witness's probability for that.
+    answer: str | None = None
+    votes: Mapping[str, float] | None = None
+
+    def vote_row(self) -> list[float]:
+        """In the order of WITNESSES, with NaN for none. Empty if nobody was asked."""
+        return [self.votes.get(name, math.nan) for name in WITNESSES] if self.votes else []
 
     def __hash__(self) -> int:
         return hash(self.text)  # strings remember their hash, and `select` asks millions of times

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from vqarc.text.plurals import are_vessels
-from vqarc.text.words import base_forms
+from vqarc.text.words import NUMBER_WORDS, base_forms
 
 type AnswerKey = Callable[[str], str]  # equal for answers that count as the same
 
@@ -51,6 +51,13 @@ def answer_key(answer: str) -> str:
     """What two equal answers share. Commas separate the items of a set, in any order."""
     items = re.split(r"(?<!\d),|,(?!\d{3}\b)", answer)
     return ", ".join(sorted({normalise(item) for item in items if item.strip()}))
+
+
+@lru_cache(maxsize=1 << 16)
+def plainly(answer: str) -> str:
+    """As people type a short answer: in lower case, with digits, without article or full stop."""
+    text = re.sub(r"^(?:an?|the) (?=\w\w)|\.$", "", " ".join(answer.lower().split()))
+    return str(NUMBER_WORDS.index(text)) if text in NUMBER_WORDS else text
 
 
 def exact_answer_key(answer: str) -> str:

@@ -6,6 +6,20 @@ from functools import cache
 
 from vqarc.text.words import base_forms
 
+CLASSES = tuple(
+    re.split(
+        r",\s+",
+        """person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light,
+        fire hydrant, stop sign, parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant,
+        bear, zebra, giraffe, backpack, umbrella, handbag, tie, suitcase, frisbee, skis, snowboard,
+        sports ball, kite, baseball bat, baseball glove, skateboard, surfboard, tennis racket,
+        bottle, wine glass, cup, fork, knife, spoon, bowl, banana, apple, sandwich, orange,
+        broccoli, carrot, hot dog, pizza, donut, cake, chair, couch, potted plant, bed,
+        dining table, toilet, tv, laptop, mouse, remote, keyboard, cell phone, microwave, oven,
+        toaster, sink, refrigerator, book, clock, vase, scissors, teddy bear, hair drier,
+        toothbrush""",
+    )
+)
 _OTHER_NAMES = {
     "person": """man, woman, boy, girl, child, kid, baby, toddler, teenager, adult, lady, guy,
         player, rider, skier, snowboarder, surfer, skateboarder, skater, cyclist, biker,

@@ -22,6 +22,7 @@ from vqarc.io.files import read_json, write_json
 from vqarc.readers.ensemble import Ensemble
 from vqarc.readers.reader import Reader, Setup, weights_of
 from vqarc.text.answers import exact_answer_key, key_function
+from vqarc.training.checkpoint import save_checkpoint
 
 SETTINGS = "model.json"
 RETRIEVER, FACTS = "retriever", "facts.parquet"
@@ -53,6 +54,8 @@ def save_model(folder: Path, model: Model, retriever: Path, facts: Path) -> None
     shutil.copyfile(facts, folder / FACTS)
     save_weights(folder, model.reader)
     reader = setup.params.model_dump()
+    if setup.params.head == "candidates":  # so that another project can start from this folder
+        save_checkpoint(folder, model.reader, model.made_by)
     if setup.params.head == "llm":
         write_json(folder / _EXAMPLES, model.reader.examples)
         # Whoever gets this folder must say themselves where their questions are sent.

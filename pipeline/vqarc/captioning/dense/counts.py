@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -11,11 +12,14 @@ from vqarc.captioning.phrases import counted
 _SURE_OF_NUMBER, _SURE_OF_BOUND = 0.65, 0.9
 
 
+def spread_of(chances: Sequence[float]) -> np.ndarray:
+    """The chance of each number, from that of each detection."""
+    return reduce(np.convolve, ([1 - chance, chance] for chance in chances), np.ones(1))
+
+
 def count_claims(name: str, chances: Sequence[float], given: float) -> list[Claim]:
     """The likeliest number or, where that is doubtful, how many there are at least."""
-    spread = np.ones(1)  # the chance of each number
-    for chance in chances:
-        spread = np.convolve(spread, [1 - chance, chance])
+    spread = spread_of(chances)
     if (count := int(spread.argmax())) < 2:
         return []
     evidence = {"detections": math.log(spread[count]), "count": math.log(count)}

@@ -1,0 +1,6 @@
+# The shipped reader. Set pretrain.file to the model folder that everyday-text made.
+dataset: {name: folder, images: data/input/images, validation_share: 0.15, test_share: 0.01}
+focus: {source: witnesses}
+select: {max_words: 256}
+readers:
+  everyday: {head: candidates, pretrained: true, epochs: 4, learning_rate: 0.003, tuning_rate: 0.00002}
