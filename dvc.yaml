@@ -56,12 +56,7 @@ stages:
     cmd: python -m stages.focus
     deps:
       - stages/focus.py
-      - pipeline/vqarc/captioning/captioner.py
-      - pipeline/vqarc/captioning/focus.py
-      - pipeline/vqarc/captioning/imported.py
-      - pipeline/vqarc/captioning/smolvlm.py
-      - pipeline/vqarc/captioning/smolvlm_parts.py
-      - pipeline/vqarc/captioning/token_tree.py
+      - pipeline/vqarc/captioning
       - pipeline/vqarc/config
       - pipeline/vqarc/hardware
       - pipeline/vqarc/io
@@ -172,14 +167,7 @@ stages:
       cmd: python -m stages.retrieve --fold ${item}
       deps:
         - stages/retrieve.py
-        - pipeline/vqarc/captioning/captioner.py
-        - pipeline/vqarc/captioning/cluster.py
-        - pipeline/vqarc/captioning/focus.py
-        - pipeline/vqarc/captioning/imported.py
-        - pipeline/vqarc/captioning/smolvlm.py
-        - pipeline/vqarc/captioning/smolvlm_parts.py
-        - pipeline/vqarc/captioning/sources.py
-        - pipeline/vqarc/captioning/token_tree.py
+        - pipeline/vqarc/captioning
         - pipeline/vqarc/config
         - pipeline/vqarc/context/builder.py
         - pipeline/vqarc/context/select.py
@@ -206,14 +194,7 @@ stages:
       cmd: python -m stages.select --fold ${item}
       deps:
         - stages/select.py
-        - pipeline/vqarc/captioning/captioner.py
-        - pipeline/vqarc/captioning/cluster.py
-        - pipeline/vqarc/captioning/focus.py
-        - pipeline/vqarc/captioning/imported.py
-        - pipeline/vqarc/captioning/smolvlm.py
-        - pipeline/vqarc/captioning/smolvlm_parts.py
-        - pipeline/vqarc/captioning/sources.py
-        - pipeline/vqarc/captioning/token_tree.py
+        - pipeline/vqarc/captioning
         - pipeline/vqarc/config
         - pipeline/vqarc/context/builder.py
         - pipeline/vqarc/context/provenance.py
@@ -335,6 +316,7 @@ stages:
       - pipeline/vqarc/readers
       - pipeline/vqarc/records
       - pipeline/vqarc/text
+      - pipeline/vqarc/training/checkpoint.py
       - pipeline/vqarc/training/model_folder.py
       - plugins
       - data/fingerprints/train.json

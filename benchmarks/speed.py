@@ -19,7 +19,7 @@ ITEMS = {
     "fast_reader": "readers",
     "batches": "readers",
     "captioning": "captioning",
-    "further_question": "asking",
+    "answers": "asking",
     "retrieval": "retrieval",
     "idle_repro": "pipeline",
     "scale": "pipeline",

@@ -149,7 +149,8 @@ def make_project(folder, **options):
     (project / "plugins/painted.py").write_text(PLUGIN)
     write_glove(project / "glove.txt")
     changes = {"describe.source": "painted:Painted", "words.file": "glove.txt"}
-    changes |= {"readers.open-ended": ..., "readers.span.epochs": 12, "readers.span.batch_size": 16}
+    changes |= {"readers.open-ended": ..., "readers.everyday": ..., "focus.source": "none"}
+    changes |= {"readers.span.epochs": 12, "readers.span.batch_size": 16}
     set_params(project, changes)
     return project
 

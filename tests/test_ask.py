@@ -7,7 +7,6 @@ import pytest
 
 import vqarc
 from helpers import PHOTOS, ROOT, paint, run, run_stages
-from vqarc.answering.answer import conclude
 from vqarc.app import project
 from vqarc.app.batch import answer_all, read_jobs
 from vqarc.config.params import load_params
@@ -15,7 +14,6 @@ from vqarc.evaluation.outcomes import load_outcomes
 from vqarc.io import hub
 from vqarc.io.paragraphs import Paragraph, read_paragraphs
 from vqarc.io.tables import read_table
-from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.text.answers import answer_key
 
@@ -90,12 +88,6 @@ def test_symbols_letters_and_long_answers_come_through(tmp_path):
     assert ask("What is the number of the cat's chip?").answer == "KT-2290-BB-71834-XY-0052-Q"
     with pytest.raises(vqarc.UserError, match="English"):
         ask("Welche Farbe hat die Katze?")
-
-
-def test_a_synonym_supports_a_yes():
-    context = [vqarc.Sentence("There are two tvs."), vqarc.Sentence("There is a vase.")]
-    answer = conclude("Is there a television?", [], context, Reading({"yes": 0.9}, [0.5, 0.5]))
-    assert (answer.answer, [e.text for e in answer.evidence]) == ("yes", [context[0].text])
 
 
 def test_a_damaged_retriever_is_named(tmp_path):
@@ -190,5 +182,5 @@ def test_ask_gives_the_context_and_answer_of_predict_for_every_test_question_of_
     outcomes, answerer = load_outcomes("span", [0]), vqarc.Answerer(run="span")
     asked = [replace(o.asked, image=str(PHOTOS / o.asked.image)) for o in outcomes]
     assert len(asked) > 40
-    for outcome, (context, reading) in zip(outcomes, answerer.read(asked), strict=True):
+    for outcome, (context, reading, _) in zip(outcomes, answerer.answer(asked), strict=True):
         assert (context, [*reading.answers][:1]) == (outcome.context, outcome.answers[:1])

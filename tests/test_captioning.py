@@ -12,14 +12,15 @@ from PIL import Image
 from helpers import PHOTOS, run
 from vqarc.captioning.captioner import ChatCaptioner, Prompt, load_captioner
 from vqarc.captioning.detector import Detector
-from vqarc.captioning.focus import focus_on
+from vqarc.captioning.focus import CaptionerFocus
 from vqarc.captioning.objects import Objects, main_color
 from vqarc.captioning.phrases import there_is, thing_name, whole_clause
 from vqarc.captioning.smolvlm import SmolVLM
-from vqarc.config.params import CAPTIONER, DescribeParams
+from vqarc.config.params import CAPTIONER, DescribeParams, FocusParams
 from vqarc.io import hub, schemas, store
 from vqarc.io.images import Picture
 from vqarc.io.paragraphs import read_paragraphs
+from vqarc.records.question import Asked
 
 
 def test_the_token_tree_says_what_stock_generation_says(tmp_path):
@@ -72,8 +73,8 @@ def test_focus_answers_from_the_stored_features(monkeypatch):
     picture = Picture(PHOTOS / "cat.jpg")
     SmolVLM(CAPTIONER, "auto").reply_many([(picture, [Prompt("Where is it?", "", 1)])])
     monkeypatch.setattr(SmolVLM, "_encode_pictures", None)
-    captioner = SmolVLM(CAPTIONER, "auto")
-    (focus,) = focus_on(captioner, [(picture, ["what animal is this ?"])])[0].values()
+    asked = Asked("0", "", "what animal is this ?", [], "")
+    (focus,) = CaptionerFocus(FocusParams()).focus_on([(picture, [asked])])[0].values()
     assert focus.direct_answer.lower() == "cat"
     assert focus.sentences[0].text.endswith(" cat.")
 

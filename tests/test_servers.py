@@ -145,7 +145,7 @@ def test_evaluate_scores_a_folder_and_resumes(server, tmp_path, direct):
     )
     server.reply, role = lambda _: "Answer: B.", "captioner" if direct else "reader"
     options = {"run": None, role: "mine", f"{role}_url": server.url}
-    options |= {} if direct else {"source": "objects"}
+    options |= {} if direct else {"source": "objects", "focus": False}
     params, counts = DatasetParams(name="folder", path=str(data), images=str(data)), []
     for limit in (2, None, None):
         evaluate(params, "test", limit, tmp_path / "out", direct, options)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vqarc.text.answers import answer_key, exact_answer_key, mentions
-from vqarc.text.questions import language_fault, question_fault, question_word
+from vqarc.text.questions import asking_fault, question_fault, question_word
 from vqarc.text.words import split_words, word_spans
 
 phrases = st.lists(st.sampled_from(["cat", "Red", "dishes", "7", "café", "кот"]), min_size=1).map(
@@ -89,6 +89,6 @@ def test_question_limits_and_types():
 
 def test_only_a_plainly_foreign_question_is_refused():
     for question in ("Wo ist der Hund?", "¿De qué color es el gato?", "这是什么", "Где кот?"):
-        assert "English" in language_fault(question)
+        assert "English" in asking_fault(question)
     for question in ("Café open?", "Pizza or pasta?", "dog color?", "What does 出口 mean?"):
-        assert language_fault(question) is None
+        assert asking_fault(question) is None

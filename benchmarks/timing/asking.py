@@ -1,6 +1,9 @@
-"""A further question about a described picture, against asking SmolVLM with stock `generate`."""
+"""`vqarc ask` with no options, against asking its captioner with stock `generate`.
 
-from collections.abc import Callable, Iterator
+Both sides start with their models loaded, and no picture or question is asked twice.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,68 +12,71 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from timing import ROOT, Row, seconds
 from vqarc import Answerer, Picture
-from vqarc.config.params import LARGE_CAPTIONER, SMALL_CAPTIONER, load_params
-from vqarc.context.vectors import WordVectors, write_vectors
+from vqarc.config.params import CAPTIONER
 from vqarc.hardware import devices
 from vqarc.io import hub
-from vqarc.io.facts import read_facts, write_facts
-from vqarc.readers.reader import Setup
-from vqarc.retrieval.retriever import Retriever
-from vqarc.text.answers import answer_key
-from vqarc.training.checkpoint import start_from
-from vqarc.training.model_folder import Model, new_reader, save_model
+from vqarc.io.image_names import list_images
 
-PHOTO = ROOT / "data/sample/images/coffee.jpg"
-QUESTIONS = [
-    f"{opening} the {thing}?"
-    for opening in ("What color is", "What is next to", "Where is")
-    for thing in ("cup", "spoon", "table", "saucer")
-]
+FIRST, *FURTHER = (
+    "What is in the picture?",
+    "Is there a person?",
+    "Where was this taken?",
+    "How many animals are there?",
+    "What color is the background?",
+)
+PICTURES = 3
 
-
-def squad_model(scratch: Path) -> Path:
-    """A model folder with the published checkpoint and the sample's facts."""
-    params = load_params(ROOT / "params.yaml")
-    write_vectors(scratch / "words", params.words)
-    vectors = WordVectors(scratch / "words")
-    reader = new_reader(Setup(params.readers["span"], vectors.table, [], answer_key))
-    start_from(ROOT / params.pretrain.file, reader)
-    Retriever().save(scratch / "retriever")
-    write_facts(scratch / "facts.parquet", read_facts(ROOT / "data/sample/facts.csv"))
-    model = Model(reader, vectors, {"describe": {}, "focus": {}, "retrieve": {}, "select": {}})
-    save_model(scratch / "model", model, scratch / "retriever", scratch / "facts.parquet")
-    return scratch / "model"
+type Ask = Callable[[Path, str], object]
 
 
-def stock(name: str) -> Callable[[str], object]:
-    found = hub.find(name)
-    model = found.load(AutoModelForImageTextToText).to(devices.device())
-    processor = AutoProcessor.from_pretrained(found.folder, do_image_splitting=False)
-    pixels = Picture(PHOTO).pixels
+def stock() -> tuple[Ask, Ask]:
+    """With the processor's default tiling, and without."""
+    found = hub.find(CAPTIONER)
+    # The weights are stored in bfloat16, which is slow where it is not built in.
+    dtype = torch.bfloat16 if devices.has_native_bfloat16() else torch.float32
+    model = found.load(AutoModelForImageTextToText, dtype=dtype).to(devices.device())
+    processor = AutoProcessor.from_pretrained(found.folder)
 
     @torch.inference_mode()
-    def ask(question: str) -> object:
-        content = [{"type": "image"}, {"type": "text", "text": f"{question} Answer in one word."}]
-        prompt = processor.apply_chat_template(
-            [{"role": "user", "content": content}], add_generation_prompt=True
+    def ask(tiling: bool, file: Path, question: str) -> object:
+        text = f"{question}\nAnswer the question using a single word or phrase."
+        turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": text}]}
+        prompt = processor.apply_chat_template([turn], add_generation_prompt=True)
+        inputs = processor(
+            text=prompt,
+            images=[Picture(file).pixels],
+            do_image_splitting=tiling,
+            return_tensors="pt",
         )
-        inputs = processor(text=prompt, images=[pixels], return_tensors="pt")
-        return model.generate(**inputs.to(devices.device()), max_new_tokens=5)
+        return model.generate(**inputs.to(devices.device(), dtype), max_new_tokens=8)
 
-    return ask
-
-
-def rate(ask: Callable[[str], object], count: int) -> float:
-    """Each question is new, so none is answered from the store."""
-    questions = iter(QUESTIONS)
-    return 1 / seconds(lambda: ask(next(questions)), count)
+    return partial(ask, True), partial(ask, False)
 
 
-def further_question(scratch: Path) -> Iterator[Row]:
-    model = squad_model(scratch)
-    for name, focus, captioner in (
-        ("further_question", False, SMALL_CAPTIONER),
-        ("further_question_with_focus", True, LARGE_CAPTIONER),
+def each(ask: Ask, files: Sequence[Path], questions: Sequence[str]) -> float:
+    """Seconds a question."""
+    cases = [(file, question) for file in files for question in questions]
+    return seconds(lambda: [ask(*case) for case in cases], 1, warm_up=False) / len(cases)
+
+
+def answers(scratch: Path) -> Iterator[Row]:
+    warm_up, *files = list(list_images(ROOT / "data/sample/images").values())[-PICTURES - 1 :]
+    ours, (tiled, plain) = Answerer().ask, stock()
+    for ask in (ours, plain):
+        each(ask, [warm_up], [FIRST, *FURTHER])
+    first, further = each(ours, files, [FIRST]), each(ours, files, FURTHER)
+    theirs = each(plain, files, [FIRST, *FURTHER])
+    for name, own, baseline in (
+        ("first_answer", first, each(tiled, files, [FIRST])),
+        ("first_answer_tiling_off", first, theirs),
+        ("five_answers", first + 4 * further, 5 * theirs),
+        ("further_answer", further, theirs),
+        ("further_answer_no_focus", each_without_focus(warm_up, files), theirs),
     ):
-        ours = rate(partial(Answerer(run=model, focus=focus).ask, PHOTO), len(QUESTIONS) - 1)
-        yield Row(name, ours, rate(stock(captioner), 3), "questions/s")
+        yield Row(name, 60 / own, 60 / baseline, "a minute")
+
+
+def each_without_focus(warm_up: Path, files: Sequence[Path]) -> float:
+    ask = Answerer(focus=False).ask
+    each(ask, [warm_up, *files], [FIRST])
+    return each(ask, files, FURTHER)

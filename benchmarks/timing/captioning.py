@@ -17,9 +17,9 @@ from transformers import (
 )
 
 from timing import ROOT, Row, seconds
-from vqarc.captioning.dense import Dense
+from vqarc.captioning.dense.source import Dense
 from vqarc.captioning.sources import describe_files
-from vqarc.config.params import SMALL_CAPTIONER, DescribeParams
+from vqarc.config.params import CAPTIONER, DescribeParams
 from vqarc.hardware import devices
 from vqarc.io import hub, store
 from vqarc.io.image_names import list_images
@@ -29,7 +29,7 @@ REGIONS, NEW_TOKENS = 16, 16
 
 
 def stock() -> Callable[[Picture], object]:
-    detecting, captioning = hub.find(DescribeParams().detector), hub.find(SMALL_CAPTIONER)
+    detecting, captioning = hub.find(DescribeParams().detector), hub.find(CAPTIONER)
     detector = detecting.load(AutoModelForObjectDetection).to(devices.device())
     captioner = captioning.load(AutoModelForImageTextToText).to(devices.device())
     pixels = AutoImageProcessor.from_pretrained(detecting.folder)

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
-from vqarc.answering.answer import Answer, conclude, without_evidence
+from vqarc.answering import conclusion, premises
+from vqarc.answering.answer import Answer
 from vqarc.answering.trained import TrainedReader
-from vqarc.config.params import (
-    ContextParams,
-    SelectParams,
-)
+from vqarc.config.params import ContextParams, FocusParams, SelectParams
 from vqarc.config.readers import LlmParams
 from vqarc.config.registry import FILE_SOURCES
 from vqarc.config.section import validate
@@ -24,10 +23,13 @@ from vqarc.readers.language_model import LanguageModelReader
 from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
-from vqarc.text.questions import language_fault, question_fault
+from vqarc.text.questions import asking_fault
+from vqarc.text.subjects import subject_of
 
 type FilePath = str | PathLike[str]
-_DEFAULT_CONTEXT = ContextParams(select=SelectParams(max_words=200, max_facts=4))
+_DEFAULT_CONTEXT = ContextParams(
+    focus=FocusParams(source="witnesses"), select=SelectParams(max_words=256, max_facts=4)
+)
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,16 @@ class Query:
     choices: Sequence[str] = ()
 
 
+class Answered(NamedTuple):
+    context: list[Sentence]
+    reading: Reading
+    answer: Answer
+
+
 class Answerer:
     """Keeps its models loaded, so a further question costs only the reading.
 
-    `run` names a trained reader or its model folder; without it, a pretrained text model reads.
+    `run` names a trained reader or its model folder; without it, the shipped one reads.
     `kb` is a file of facts, added to the run's own. `source`, `profile` and `focus` default to
     what the run was trained with. `captioner` and `reader` name other models, which are on the
     OpenAI-compatible servers at `captioner_url` and `reader_url` if those are given.
@@ -64,18 +72,24 @@ class Answerer:
         llm = {"model": reader, "url": reader_url} if reader else {}
         language_model = validate(LlmParams, llm, "the reader")
         trained = TrainedReader(Path(run), llm) if run else None
-        self.reads_text = not trained or trained.head != "cnn"
-        if not self.reads_text and (kb or source or profile or focus or captioner or reader):
+        reads_text = not trained or trained.head != "cnn"
+        if not reads_text and (kb or source or profile or focus or captioner or reader):
             raise UserError("a cnn run looks at the picture only: it takes no facts or captions")
-        self._reader = (
-            trained
-            if trained and (not reader or trained.head == "llm")
-            else LanguageModelReader(language_model.model, language_model.url)
+        text_reader = LanguageModelReader(language_model.model, language_model.url)
+        is_replaced = reader and not (trained and trained.head == "llm")
+        self._reader = text_reader if is_replaced else trained or TrainedReader()
+        self._weighs_votes = (
+            isinstance(self._reader, TrainedReader) and self._reader.head == "candidates"
         )
+        # The candidate reader has learnt from no facts, and cannot copy an answer out of one.
+        self._fact_reader = text_reader if own_facts and self._weighs_votes else None
+        self._conclude = conclusion.if_likely if self._weighs_votes else conclusion.if_supported
+        if not reads_text:
+            self._conclude = conclusion.without_evidence
         if source and FILE_SOURCES & set(source.split("+")):
             raise UserError(f"the source {source} reads a file; ask needs one that reads pictures")
         params = (trained.context if trained else _DEFAULT_CONTEXT).model_dump()
-        changes = {"source": source if self.reads_text else "none", "profile": profile}
+        changes = {"source": source if reads_text else "none", "profile": profile}
         if any(changes.values()):
             params["describe"] |= {key: new for key, new in changes.items() if new} | {
                 "captioner": None
@@ -84,23 +98,15 @@ class Answerer:
             params[step] |= {"captioner_url": captioner_url} | (
                 {"captioner": captioner} if captioner else {}
             )
-        if focus is not None:
-            params["focus"]["source"] = "captioner" if focus else "none"
+        looks_again = params["focus"]["source"] != "none" if focus is None else focus
+        heard = "witnesses" if self._weighs_votes else "captioner"
+        params["focus"]["source"] = heard if looks_again else "none"
         context = validate(ContextParams, params, "the caption source")
         self._builder = ContextBuilder(context, trained.knowledge if trained else None, own_facts)
 
     def describe(self, image: FilePath) -> list[Sentence]:
         """The picture's paragraph."""
         return list(self._builder.describe(Picture(Path(image))))
-
-    def load_reader(self) -> None:
-        """Loading takes more memory than reading, so it is best done before the sources load."""
-        if isinstance(self._reader, LanguageModelReader):
-            self._reader.load()
-
-    def unload_sources(self) -> None:
-        """Free the caption sources' memory for the reader. A new picture loads them again."""
-        self._builder.unload_sources()
 
     def ask(self, image: FilePath, question: str, choices: Sequence[str] = ()) -> Answer:
         return self.ask_many([Query(image, question, choices)])[0]
@@ -110,25 +116,52 @@ class Answerer:
         questions = [_checked(number, query) for number, query in enumerate(queries)]
         for image in {asked.image for asked in questions}:
             _ = Picture(Path(image)).size  # a wrong name should not surface after an hour
-        return list(map(self.conclude, questions, self.read(questions), strict=True))
+        return [answered.answer for answered in self.answer(questions)]
 
-    def read(self, questions: Sequence[Asked]) -> list[tuple[list[Sentence], Reading]]:
-        """Each question's context, and what the reader makes of it. `image` is a path."""
+    def answer(self, questions: Sequence[Asked]) -> list[Answered]:
+        """With each question's context, and what the reader made of it. `image` is a path."""
+        found = dict(enumerate(self._read(questions)))
+        if self._weighs_votes:
+            doubts = {
+                at: q for at in found if (q := premises.doubt(questions[at], found[at].context))
+            }
+            for at, test in zip(doubts, self._read(list(doubts.values())), strict=True):
+                answer = premises.unless_refuted(found[at].answer, test.answer)
+                found[at] = found[at]._replace(answer=answer)
+        return [*(found | self._from_facts(questions, found)).values()]
+
+    def _read(self, questions: Sequence[Asked]) -> list[Answered]:
         by_image = defaultdict(list)
         for asked in questions:
             by_image[asked.image].append(asked)
         contexts: dict[str, list[Sentence]] = {}
-        for image in track(by_image, "Describing") if len(by_image) > 1 else by_image:
+        for image in track(by_image, "Looking") if len(by_image) > 1 else by_image:
             built = self._builder.build(Picture(Path(image)), by_image[image])
             contexts.update(zip((q.question_id for q in by_image[image]), built, strict=True))
         cases = [(asked, contexts[asked.question_id]) for asked in questions]
         readings = self._reader.read(cases) if cases else []
-        return [(context, reading) for (_, context), reading in zip(cases, readings, strict=True)]
+        return [
+            Answered(context, reading, self._conclude(asked, context, reading))
+            for (asked, context), reading in zip(cases, readings, strict=True)
+        ]
 
-    def conclude(self, asked: Asked, read: tuple[list[Sentence], Reading]) -> Answer:
-        if not self.reads_text:
-            return without_evidence(read[1])
-        return conclude(asked.question, asked.choices, *read)
+    def _from_facts(
+        self, questions: Sequence[Asked], found: dict[int, Answered]
+    ) -> dict[int, Answered]:
+        """The answers that rest on the user's facts, which outrank the others."""
+        if not self._fact_reader:
+            return {}
+        cases = {
+            at: (asked, [sentence for sentence in found[at].context if not sentence.votes])
+            for at, asked in enumerate(questions)
+            if not subject_of(asked.question).is_all  # what is there, and how many, is seen
+        }
+        answered = {}
+        for at, reading in zip(cases, self._fact_reader.read([*cases.values()]), strict=True):
+            answer = conclusion.if_supported(*cases[at], reading)
+            if conclusion.rests_on_a_fact(*cases[at], answer):
+                answered[at] = Answered(cases[at][1], reading, answer)
+        return answered
 
 
 def _checked(number: int, query: Query) -> Asked:
@@ -136,6 +169,6 @@ def _checked(number: int, query: Query) -> Asked:
     if isinstance(query.choices, str) or not all(isinstance(text, str) for text in texts):
         raise UserError("a question should be text, and its choices a list of texts")
     choices = sorted({choice.strip() for choice in query.choices} - {""})
-    if fault := question_fault(query.question, choices) or language_fault(query.question):
+    if fault := asking_fault(query.question, choices):
         raise UserError(fault)
     return Asked(str(number), str(query.image), query.question.strip(), choices, "test")

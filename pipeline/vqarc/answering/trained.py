@@ -1,4 +1,4 @@
-"""Reading with a model folder that the pipeline wrote."""
+"""Reading with a model folder that the pipeline wrote, or with the shipped reader."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,19 +8,22 @@ from vqarc.context.examples import load_examples
 from vqarc.context.provenance import context_params
 from vqarc.context.tokenize import tokenize
 from vqarc.errors import UserError, some_of
+from vqarc.io.checkpoint import SHIPPED
 from vqarc.io.files import naming_damage
 from vqarc.readers.predict import predict
 from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
-from vqarc.training.model_folder import FACTS, RETRIEVER, SETTINGS, load_model
+from vqarc.training.model_folder import FACTS, RETRIEVER, SETTINGS, load_model, load_shipped
 
 
 class TrainedReader:
-    def __init__(self, run: str | Path, llm: Mapping[str, str | None] | None = None) -> None:
-        folder = _find(Path(run))
+    def __init__(
+        self, run: str | Path | None = None, llm: Mapping[str, str | None] | None = None
+    ) -> None:
+        folder = _find(Path(run)) if run else SHIPPED
         with naming_damage(folder):
-            self._model = load_model(folder, llm=llm)
+            self._model = load_model(folder, llm=llm) if run else load_shipped()
             made_by = self._model.made_by
             saved = made_by.get("context")
             self.context = ContextParams.model_validate(saved) if saved else context_params(made_by)

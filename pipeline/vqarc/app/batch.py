@@ -16,10 +16,10 @@ from vqarc.errors import UserError
 from vqarc.io.image_names import list_images, match_names, why_unmatched
 from vqarc.io.images import BrokenImageError
 from vqarc.io.tables import CSV_SUFFIXES, column_name, read_table, write_table
-from vqarc.text.questions import language_fault, question_fault
+from vqarc.text.questions import asking_fault
 
 type Record = dict[str, Any]
-_ADDED = {"answer", "confidence", "alternatives", "evidence", "error"}
+_ADDED = {"answer", "confidence", "alternatives", "evidence", "note", "error"}
 
 
 @dataclass
@@ -43,7 +43,7 @@ def read_jobs(path: Path, folder: Path, scratch: Path) -> list[Job]:
         if image not in names:
             raise row.fault(f"{folder} has no picture {why_unmatched(image, files)}")
         query = Query(files[names[image]], row.text("question"), list(filter(None, row.choices())))
-        if fault := question_fault(query.question, query.choices) or language_fault(query.question):
+        if fault := asking_fault(query.question, query.choices):
             raise row.fault(fault)
         embedded = {row.columns["image"]: image} if row.embedded_image() else {}
         jobs.append(Job(query, names[image], {**row.cells, **embedded}))
@@ -53,13 +53,11 @@ def read_jobs(path: Path, folder: Path, scratch: Path) -> list[Job]:
 def answer_all(answerer: Answerer, jobs: Sequence[Job]) -> list[Record]:
     """A record for each job. One about a broken picture has an `error` and no answer."""
     errors = {}
-    answerer.load_reader()
     for image in track(dict.fromkeys(job.query.image for job in jobs), "Describing"):
         try:
             answerer.describe(image)
         except BrokenImageError as error:
             errors[image] = str(error)
-    answerer.unload_sources()
     answers = iter(answerer.ask_many(job.query for job in jobs if job.query.image not in errors))
     return [
         {"image": job.image, "question": job.query.question}

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from vqarc.config.params import Params
+from vqarc.config.readers import QANetParams
 from vqarc.datasets.folder import question_tables
 from vqarc.datasets.vqa import find_file
 from vqarc.errors import UserError
@@ -65,7 +66,7 @@ def _check_pictures(params: Params, images: Path) -> None:
 
 def check_pretrained(params: Params) -> None:
     strict = {name: reader for name, reader in params.qanets.items() if reader.pretrained is True}
-    pretrained = params.pretrain.reader
+    pretrained: QANetParams = params.pretrain.reader
     if strict and params.pretrain.source == "file":
         pretrained = read_checkpoint(Path(params.pretrain.file)).reader
     for name, reader in strict.items():

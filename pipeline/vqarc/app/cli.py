@@ -27,7 +27,9 @@ Run = Annotated[str | None, Option(help="A trained reader's name, or its model f
 Facts = Annotated[Path | None, Option(help="Your own facts: a table of triples, or a text file.")]
 Source = Annotated[str | None, Option(help="Caption source; by default the run's own, or dense.")]
 Profile = Annotated[str | None, Option(help="The dense source's profile: fast or best.")]
-Focus = Annotated[bool | None, Option(help="Also ask the captioner about each question.")]
+Focus = Annotated[
+    bool | None, Option(help="Look at the picture again for each question; on by default.")
+]
 Captioner = Annotated[
     str | None, Option(help="A vision model: on the hub, in a folder, or served.")
 ]
@@ -160,29 +162,21 @@ def ask(
     from vqarc.app import batch
     from vqarc.io.images import Picture
     from vqarc.io.tables import check_writable
-    from vqarc.text.questions import language_fault, question_fault
+    from vqarc.text.questions import asking_fault
 
     options = (run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url)
     if questions is None:
-        if fault := question_fault(question or "", choice or []) or language_fault(question or ""):
+        if fault := asking_fault(question or "", choice or []):
             raise UserError(fault)
-        answerer = Answerer(*options)
         _ = Picture(image).size  # a wrong name shows before any model loads
-        answerer.load_reader()
-        answerer.describe(image)
-        answerer.unload_sources()
-        answer = answerer.ask(image, question or "", choice or [])
-        text = printable(_as_text(answer, answerer.reads_text))
-        print(json.dumps(answer.to_dict()) if as_json else text)
+        answer = Answerer(*options).ask(image, question or "", choice or [])
+        print(json.dumps(answer.to_dict()) if as_json else printable(_as_text(answer)))
         return
     if output:
         check_writable(output, questions, kb)
     with TemporaryDirectory() as scratch:
         jobs = batch.read_jobs(questions, image, Path(scratch))
-        records = batch.answer_all(
-            Answerer(*options),
-            jobs,
-        )
+        records = batch.answer_all(Answerer(*options), jobs)
     if output:
         batch.write_answers(output, records)
         say(f"Wrote {output}")
@@ -192,14 +186,17 @@ def ask(
         raise UserError(f"some questions have no answer: {some_of(errors)}")
 
 
-def _as_text(answer: Answer, reads_text: bool) -> str:
+def _as_text(answer: Answer) -> str:
     lines = [f"{answer.answer} ({answer.confidence:.0%})"] if answer.answer else []
     for sentence in answer.evidence:
         box = f"box {' '.join(f'{side:.0f}' for side in sentence.box)}" if sentence.box else None
-        origin = f"fact {sentence.fact_id}" if sentence.fact_id else box or sentence.kind
-        lines.append(f"  because: {sentence.text} [{origin}]")
-    if not answer.evidence and reads_text:
-        lines.append("Nothing in the picture's paragraph or the facts supports an answer.")
+        reply = f"reply of the {', '.join(sentence.witnesses)}" if sentence.witnesses else None
+        origin = [reply, sentence.fact_id and f"fact {sentence.fact_id}", box]
+        lines.append(
+            f"  because: {sentence.text} [{'; '.join(filter(None, origin)) or sentence.kind}]"
+        )
+    if answer.note:
+        lines.append(f"  {answer.note}" if answer.answer else answer.note)
     if others := [f"{other.answer} ({other.confidence:.0%})" for other in answer.alternatives]:
         lines.append(f"  {'or' if answer.answer else 'guesses'}: {', '.join(others)}")
     return "\n".join(lines)

@@ -82,7 +82,9 @@ def evaluate(
         ]
         comparable = dataset.comparable and split == "test" and len(questions) == len(whole)
         metrics = score(outcomes, EvaluateParams())
-        metrics["unanswered"] = round(100 * fmean(not any(o.answers[:1]) for o in outcomes), 2)
+        withheld = [o.credit(o.answers[1:2]) for o in outcomes if not any(o.answers[:1])]
+        metrics["unanswered"] = round(100 * len(withheld) / len(outcomes), 2)
+        metrics["top1_of_withheld_guesses"] = round(100 * fmean(withheld), 2) if withheld else None
         metrics["dataset"] = {
             "dataset": params.name,
             "split": split,
@@ -171,12 +173,10 @@ def _answer_all(
 
 def _answerer(options: Mapping[str, Any]) -> tuple[Look, Reply]:
     answerer = Answerer(**options)
-    answerer.load_reader()
 
     def answer(questions: list[Asked]) -> list[tuple[Sequence[Sentence], Reading]]:
         found: list[tuple[Sequence[Sentence], Reading]] = []
-        for asked, (context, reading) in zip(questions, answerer.read(questions), strict=True):
-            said = answerer.conclude(asked, (context, reading))
+        for context, reading, said in answerer.answer(questions):
             guesses = {other.answer: other.confidence for other in said.alternatives}
             found.append(
                 (

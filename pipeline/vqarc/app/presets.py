@@ -1,7 +1,8 @@
 """A new project's params: the defaults, with a preset laid over them.
 
 A preset holds the params that it changes. Its `base` lists presets that are applied first, its
-`readers` replace the earlier ones, and `every_reader` changes those whose head uses the key.
+`readers` replace the earlier ones, and `every_reader` changes those whose head uses the key. It
+spares candidate readers, which must fit the shipped one.
 """
 
 import copy
@@ -49,7 +50,7 @@ def preset_params(
             raise UserError(f"the best profile is for readers of text, and {name} has the CNN")
         focus = params["focus"]["source"]
         _apply("profiles/best", params, blank_readers)
-        if focus == "file":  # the same sentences, made earlier
+        if focus in ("file", "witnesses"):  # made earlier, or the candidate reader's own kind
             params["focus"]["source"] = focus
     if has_squad:
         params["pretrain"].update({"source": "squad", "file": SQUAD})
@@ -98,7 +99,8 @@ def _apply(name: str, params: Any, blank_readers: Mapping[str, Any]) -> None:
             for reader, own in readers.items()
         }
     shared = preset.pop("every_reader", {})
-    _update(params["readers"], dict.fromkeys(params["readers"], shared))
+    tunable = [name for name, own in params["readers"].items() if own["head"] != "candidates"]
+    _update(params["readers"], dict.fromkeys(tunable, shared))
     _update(params, preset)
     params["readers"] = {reader: for_its_head(own) for reader, own in params["readers"].items()}
 

@@ -4,7 +4,6 @@ The stages run these steps one at a time and save each; `vqarc ask` runs them in
 import their code late, because torch and scikit-learn take seconds to load.
 """
 
-import gc
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -54,14 +53,6 @@ class ContextBuilder:
                 found = [source.describe(picture) for source in sources]
             self._paragraphs[picture.sha256] = join_paragraphs(found, self.params.describe)
         return self._paragraphs[picture.sha256]
-
-    def unload_sources(self) -> None:
-        from vqarc.io.parts import parts_of
-
-        vars(self).pop("_sources", None)
-        if self.params.focus.source == "none":  # or it needs the same models
-            parts_of.cache_clear()
-        gc.collect()
 
     def focus(self, picture: Picture, questions: Sequence[Asked]) -> list[list[Sentence]]:
         if self.params.focus.source == "none":

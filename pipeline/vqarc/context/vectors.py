@@ -1,8 +1,11 @@
 """The frozen word vectors. They depend on no dataset, so a reader transfers between datasets."""
 
+import shutil
+import weakref
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 import numpy as np
@@ -63,6 +66,14 @@ def write_vectors(folder: Path, params: WordParams) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _TABLE).write_bytes(safetensors.numpy.save({"vectors": table}))
     vocabulary.save(str(folder / _VOCABULARY), pretty=False)
+
+
+def temporary_vectors(params: WordParams) -> WordVectors:
+    """Their folder is deleted with them."""
+    vectors = WordVectors(Path(mkdtemp(prefix="vqarc-")))
+    weakref.finalize(vectors, shutil.rmtree, vectors.folder, ignore_errors=True)
+    write_vectors(vectors.folder, params)
+    return vectors
 
 
 def _from_model(model: hub.Pretrained) -> tuple[Tokenizer, np.ndarray]:

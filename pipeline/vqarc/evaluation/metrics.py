@@ -7,7 +7,7 @@ import pandas as pd
 
 from vqarc.config.params import EvaluateParams
 from vqarc.evaluation.outcomes import Outcome
-from vqarc.evaluation.statistics import interval, resampled_means
+from vqarc.evaluation.statistics import calibration_error, interval, resampled_means
 from vqarc.evaluation.wups import THRESHOLDS, wups
 from vqarc.text.answers import answer_key, exact_answer_key
 from vqarc.text.choices import restrict
@@ -35,6 +35,7 @@ def _row(outcome: Outcome, with_wups: bool) -> dict[str, Any]:
         "question_word": question_word(outcome.asked.question),
         "is_single": "," not in outcome.key(label.answer),
         "direct": _captioner_credit(outcome),
+        "confidence": outcome.probabilities[0] if any(outcome.answers[:1]) else float("nan"),
     }
     for prefix, answers in (("", outcome.answers), ("only_", outcome.guesses)):
         row |= {f"{prefix}top{count}": outcome.credit(answers[:count]) for count in (1, 3)}
@@ -115,6 +116,8 @@ def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]
         )
     if outcomes[0].key is exact_answer_key and rows["is_single"].nunique() > 1:  # as in DAQUAR
         metrics["single_word"] = _scores(rows[rows["is_single"]], params)
+    answered = rows.dropna(subset="confidence")
+    metrics["calibration_error"] = calibration_error(answered["confidence"], answered["top1"])
     metrics["errors"] = _percent(rows, _ERRORS)
     if "fact" in rows:
         metrics["retrieval"] = _percent(rows, ["qq_top1", "qq_top3", *_RETRIEVAL])

@@ -29,3 +29,9 @@ def p_value(differences: np.ndarray) -> float:
     """Two-sided, for resampled differences between two systems on the same questions."""
     rarer_side = min((differences <= 0).sum(), (differences >= 0).sum())
     return min(2 * (int(rarer_side) + 1) / (len(differences) + 1), 1.0)
+
+
+def calibration_error(confidences: pd.Series, credits: pd.Series) -> float:
+    """The expected calibration error, over ten bins of equal width."""
+    gaps = (confidences - credits).groupby((10 * confidences).clip(upper=9).astype(int)).sum()
+    return round(float(gaps.abs().sum()) / max(len(credits), 1), 4)

@@ -3,9 +3,11 @@
 import inspect
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
+from huggingface_hub.constants import HF_ASSETS_CACHE
 from torch import Tensor, nn
 
 from vqarc.console import say
@@ -72,7 +74,8 @@ class Parts:
             )
 
         key = ["int8", self.weights.sha256, inspect.getsource(part), openvino.VERSION]
-        return openvino.load(store.remember(key, convert))
+        with store.elsewhere(Path(HF_ASSETS_CACHE, "vqarc")):  # beside the weights, for all stores
+            return openvino.load(store.remember(key, convert))
 
 
 @cache

@@ -1,4 +1,5 @@
 # The CNN on your own pictures and questions.
-base: [folder, recipes/cnn]
+base: [recipes/cnn]
+dataset: {name: folder, images: data/input/images}
 readers:
   cnn: {}

@@ -79,7 +79,7 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
             in_choice = among(contexts.words[places[:, 0]], choices.words, corpus.stems)
         arrays |= {"mentions": mentions, "choice_places": places, "in_choice": in_choice}
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        return CandidateBatch(**self.inputs(contexts, choices), **tensors)
+        return CandidateBatch(**self.inputs(contexts, choices) | tensors)
 
     def _fill(
         self,
@@ -145,7 +145,9 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
                     text = texts[place - first]
                     ranked.setdefault(key(text), (text, float(expit(confidence))))
             answers.append(dict(list(ranked.values())[:count]))
-        weights = contexts.by_sentence(worth.cpu().numpy())
+        weights = contexts.by_sentence(
+            (worth / worth.sum(1, keepdim=True).clamp(min=1e-6)).cpu().numpy()
+        )
         return list(map(Reading, answers, weights, strict=True))
 
 

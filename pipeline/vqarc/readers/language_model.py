@@ -17,7 +17,7 @@ from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
 from vqarc.text.answers import answer_key, mentions
 from vqarc.text.choices import choice_in_reply, lettered, restrict
-from vqarc.text.questions import asks_for_presence
+from vqarc.text.subjects import subject_of
 from vqarc.text.synonyms import stems_with_synonyms
 from vqarc.text.words import content_stems
 
@@ -51,10 +51,6 @@ class LanguageModelReader:
         if read_json(hub.find(self._name).folder / "config.json").get("is_encoder_decoder"):
             return Seq2Seq(self._name)
         return LocalChat(self._name, "auto", sees=False)
-
-    def load(self) -> None:
-        if isinstance(self._model, Seq2Seq | LocalChat):
-            _ = self._model.network
 
     def read(self, cases: Sequence[Case], shots: Sequence[Sequence[Shot]] = ()) -> list[Reading]:
         """`shots` has each case's examples."""
@@ -112,7 +108,7 @@ def _seq2seq_prompt(case: Case, shots: Sequence[Shot]) -> str:
 
 def _instruction(paragraph: str, question: str) -> str:
     # Offered a way out, the model takes it whenever it has to notice an absence.
-    if asks_for_presence(question):
+    if subject_of(question).kind == "presence":
         return f"{paragraph}\n\n{question} Answer yes or no."
     if question.lower().startswith("how many"):  # it does not take "a cat" for a count
         paragraph = re.sub(r"\bThere is an? ", "There is one ", paragraph)

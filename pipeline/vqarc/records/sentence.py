@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 type Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the upright original
 KINDS = ("caption", "object", "scene", "action", "text", "focus", "fact")
-# Who may vote for an answer. The first four are the captioner, asked in different ways.
-WITNESSES = ("captioner", "rephrased", "unprompted", "region", "matcher", "patches", "detector")
+# Who may vote for an answer, and the model behind each.
+WITNESSES = {
+    **dict.fromkeys(("captioner", "rephrased", "unprompted", "region"), "captioner"),
+    **dict.fromkeys(("matcher", "patches"), "matcher"),
+    "detector": "detector",
+}
 
 
 @dataclass(frozen=True, slots=True)

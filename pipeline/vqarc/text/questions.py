@@ -24,7 +24,12 @@ def question_fault(question: str, choices: Sequence[str] = ()) -> str | None:
     return None if any(map(str.isalnum, question)) else "the question has no words"
 
 
-def language_fault(question: str) -> str | None:
+def asking_fault(question: str, choices: Sequence[str] = ()) -> str | None:
+    """A question that a user asks must also be in English."""
+    return question_fault(question, choices) or _language_fault(question)
+
+
+def _language_fault(question: str) -> str | None:
     """Only where it is plain: a few words say little about their language."""
     unquoted = re.sub(r'["“«].*?["”»]', "", question)
     if not _ENGLISH.isdisjoint(split_words(unquoted.lower())):
@@ -40,7 +45,3 @@ def language_fault(question: str) -> str | None:
 def question_word(question: str) -> str:
     words = split_words(question.lower())
     return next((word for word in words if word in _QUESTION_WORDS), "other")
-
-
-def asks_for_presence(question: str) -> bool:
-    return split_words(question.lower())[:2] in (["is", "there"], ["are", "there"])

@@ -16,7 +16,7 @@ _PRESENCE = re.compile(
     r"(?:(?:is|are) there|(?:can|do) you see|does (?:the|this) \w+ (?:show|contain))"
     r"(?: an?| any| some)? (.+)"
 )
-_DEFINITE = re.compile(r"\b(?:the|this|that|these|those) (.+)")
+_THE = r"\b(?:the|this|that|these|those) "
 _YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|has|have|can|could|will|would|should)\b")
 _IN_PICTURE = re.compile(
     r"\b(?:(?:in|on) (?:the|this) (?:image|picture|photo|photograph|scene)"
@@ -45,12 +45,31 @@ def subject_of(question: str) -> Subject:
     elif found := re.search(r"\bhow many (.+)", text):
         kind = "count"
     else:
-        found = _DEFINITE.search(text)
+        found = re.search(rf"{_THE}(.+)", text)
         kind = "yes or no" if _YES_OR_NO.match(text) and " or " not in text else "other"
     words = found[1].split() if found else []
     name = " ".join(takewhile(_is_in_name, words[:_MOST_WORDS]))
     rest = _IN_PICTURE.sub("", " ".join(words).removeprefix(name))
     return Subject(kind, name, bool(name) and kind in ("presence", "count") and not rest.strip())
+
+
+def names_presumed(question: str) -> list[str]:
+    """What a question takes to be in the picture: "the dog", "this train"."""
+    kind, text = subject_of(question).kind, " ".join(re.findall(r"[\w-]+", question.lower()))
+    names = []
+    for found in [] if kind in ("presence", "count") else re.finditer(rf"{_THE}(?=(.+))", text):
+        words = found[1].split()
+        name = list(takewhile(_is_in_name, words[:_MOST_WORDS]))
+        is_predicate = kind == "yes or no" and name == words  # "Is the dog brown?"
+        names.append(" ".join(name[:-1] if is_predicate else name))
+    return list(filter(None, names))
+
+
+def last_noun(name: str) -> str:
+    """A name without its adjectives. That of a class, such as "hot dog", stays whole."""
+    words = name.split()
+    pair = " ".join(words[-2:])
+    return pair if class_of(pair) != class_of(words[-1]) else words[-1]
 
 
 def _is_in_name(word: str) -> bool:

@@ -11,18 +11,20 @@ import torch
 from safetensors import SafetensorError
 
 from vqarc.captioning.image_features import Pictures
+from vqarc.config.params import WordParams
 from vqarc.config.plugins import resolve
 from vqarc.config.readers import TrainingParams, for_its_head, reader_params
 from vqarc.config.registry import HEADS
-from vqarc.context.vectors import WordVectors
+from vqarc.context.vectors import WordVectors, temporary_vectors
 from vqarc.errors import UserError
 from vqarc.hardware import devices
 from vqarc.io import schemas
+from vqarc.io.checkpoint import SHIPPED, read_checkpoint
 from vqarc.io.files import read_json, write_json
 from vqarc.readers.ensemble import Ensemble
 from vqarc.readers.reader import Reader, Setup, weights_of
 from vqarc.text.answers import exact_answer_key, key_function
-from vqarc.training.checkpoint import save_checkpoint
+from vqarc.training.checkpoint import save_checkpoint, start_from
 
 SETTINGS = "model.json"
 RETRIEVER, FACTS = "retriever", "facts.parquet"
@@ -119,3 +121,13 @@ def load_model(
 
         reader.examples = [Shot(*shot) for shot in read_json(folder / _EXAMPLES)]  # type: ignore[assignment]
     return Model(reader.to(devices.device()).eval(), vectors, settings["made_by"])
+
+
+def load_shipped() -> Model:
+    """Its word vectors would double the package's size, so they are taken from the hub."""
+    checkpoint = read_checkpoint(SHIPPED)
+    vectors = temporary_vectors(WordParams())
+    params = checkpoint.reader.model_copy(update={"pretrained": True})
+    reader = new_reader(Setup(params, vectors.table, checkpoint.answers, key_function(False)))
+    start_from(SHIPPED, reader)
+    return Model(reader.to(devices.device()).eval(), vectors, checkpoint.made_by)

@@ -1,0 +1,62 @@
+"""From a reading to an answer, and the rules for when there is none."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from vqarc.answering.answer import Alternative, Answer
+from vqarc.answering.evidence import cite
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
+from vqarc.text.words import content_stems
+
+if TYPE_CHECKING:
+    from vqarc.readers.reader import Reading
+
+_LEAST_CONFIDENCE = 0.1
+_UNSUPPORTED = "Nothing in the picture's paragraph or the facts supports an answer."
+
+
+def _ranked(reading: Reading) -> list[Alternative]:
+    return [Alternative(text, round(chance, 4)) for text, chance in reading.answers.items()]
+
+
+def if_supported(asked: Asked, context: Sequence[Sentence], reading: Reading) -> Answer:
+    """For a reader whose confidence is not calibrated: an answer needs a sentence behind it."""
+    ranked = _ranked(reading)
+    best = ranked[0] if ranked else Alternative("", 0.0)
+    evidence = cite(asked, best.answer, context, reading.attention)
+    if evidence and best.confidence >= _LEAST_CONFIDENCE:
+        return Answer(best.answer, best.confidence, ranked[1:], evidence)
+    if asked.choices:
+        chance = round(1 / len(asked.choices), 4)
+        others = [Alternative(other.answer, chance) for other in ranked[1:]]
+        return Answer(best.answer, chance, others, [], _UNSUPPORTED)
+    return Answer(None, 0.0, ranked, [], _UNSUPPORTED)
+
+
+def if_likely(asked: Asked, context: Sequence[Sentence], reading: Reading) -> Answer:
+    """For the candidate reader, whose confidence says how often such an answer is right."""
+    best, *others = ranked = _ranked(reading)
+    if best.confidence < _LEAST_CONFIDENCE and not asked.choices:
+        return Answer(None, 0.0, ranked, [], "No answer is likely enough.")
+    evidence, note = cite(asked, best.answer, context, reading.attention), None
+    if not evidence:
+        note = "This is a guess: no sentence supports it."
+    elif [sentence.witnesses for sentence in evidence] == [["captioner"]]:
+        note = "There is only the captioner's word for this."
+    return Answer(best.answer, best.confidence, others, evidence, note)
+
+
+def without_evidence(asked: Asked, context: Sequence[Sentence], reading: Reading) -> Answer:
+    """For a reader that looks at the picture itself, and so has no sentence to show."""
+    best, *others = _ranked(reading)
+    return Answer(best.answer, best.confidence, others, [])
+
+
+def rests_on_a_fact(asked: Asked, context: Sequence[Sentence], answer: Answer) -> bool:
+    """A fact counts if it is about something in the picture, or plainly fits the question."""
+    if not answer.evidence or answer.evidence[0].kind != "fact":
+        return False
+    seen = content_stems(" ".join(s.text for s in context if s.kind != "fact" and not s.votes))
+    stems = content_stems(answer.evidence[0].text)
+    return bool(stems & seen) or len(stems & content_stems(asked.question)) > 1

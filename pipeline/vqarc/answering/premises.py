@@ -1,0 +1,36 @@
+"""Questions about a thing that is not there, such as "What color is the dog?" with no dog."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vqarc.answering.answer import Alternative, Answer
+from vqarc.captioning.dense import lexicon
+from vqarc.captioning.phrases import be, some
+from vqarc.records.question import Asked
+from vqarc.records.sentence import Sentence
+from vqarc.text.subjects import class_of, last_noun, names_presumed, naming
+from vqarc.text.words import base_form
+
+_SURELY = 0.95  # people seldom ask about what is not there
+
+
+def doubt(asked: Asked, context: Sequence[Sentence]) -> Asked | None:
+    """A question that tests the premise, unless the context bears it out."""
+    texts = [
+        sentence.text for sentence in context if not sentence.votes and sentence.kind != "fact"
+    ]
+    for name in [] if asked.choices else names_presumed(asked.question):
+        thing = last_noun(name)
+        is_thing = class_of(thing) or lexicon.is_among(base_form(thing), "things")
+        if is_thing and not any(naming(class_of(thing) or thing, texts)):
+            return replace(asked, question=f"{be(thing).title()} there {some(thing)}?")
+    return None
+
+
+def unless_refuted(answer: Answer, test: Answer) -> Answer:
+    """`test` answers the question that `doubt` gave."""
+    if test.answer != "no" or test.confidence < _SURELY or not test.evidence:
+        return answer
+    guess = [Alternative(answer.answer, answer.confidence)] if answer.answer else []
+    note = f"The question is about something that is not in the picture. {test.evidence[0].text}"
+    return Answer(None, 0.0, guess + answer.alternatives, [], note)
