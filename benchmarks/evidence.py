@@ -1,7 +1,7 @@
-"""Is the evidence real? Remove each answer's top sentences, or as many random ones, and read again.
+"""Is the evidence real? Remove each answer's cited sentences, or as many others, and read again.
 
 Run it in a finished project's folder: python path/to/evidence.py [READER]
-Without READER, it checks the pretrained reader that `vqarc ask` uses by default.
+Without READER, it checks the shipped reader, with the project's focus and without.
 """
 
 import random
@@ -9,44 +9,48 @@ import sys
 from collections.abc import Sequence
 from statistics import fmean
 
+from vqarc.answering.evidence import cite
 from vqarc.answering.trained import TrainedReader
-from vqarc.config.readers import LlmParams
 from vqarc.io import layout
 from vqarc.io.contexts import StoredContexts
 from vqarc.io.ingested import load_questions
-from vqarc.readers.language_model import Case, LanguageModelReader
+from vqarc.readers.language_model import Case
 from vqarc.readers.reader import Reading
 from vqarc.text.answers import answer_key
 
-REMOVED = 2
+MOST_QUESTIONS = 2000
 
 
-def answers(readings: Sequence[Reading]) -> list[str]:
-    return [answer_key(next(iter(reading.answers), "")) for reading in readings]
+def first(reading: Reading) -> str:
+    return next(iter(reading.answers), "")
 
 
-def without(case: Case, removed: Sequence[int]) -> Case:
-    return case[0], [sentence for index, sentence in enumerate(case[1]) if index not in removed]
+def check(name: str, reader: TrainedReader, cases: Sequence[Case]) -> None:
+    chance, before = random.Random(0), []
+    trials: dict[str, list[Case]] = {"the cited sentences": [], "as many others": []}
+    for (asked, context), reading in zip(cases, reader.read(cases), strict=True):
+        texts = {sentence.text for sentence in context}
+        cited = texts & {e.text for e in cite(asked, first(reading), context, reading.attention)}
+        if 0 < len(cited) <= len(texts) / 2:
+            before.append(answer_key(first(reading)))
+            others = chance.sample(sorted(texts - cited), len(cited))
+            for trial, removed in zip(trials.values(), (cited, others), strict=True):
+                trial.append((asked, [s for s in context if s.text not in removed]))
+    for removed, trial in trials.items():
+        after = [answer_key(first(reading)) for reading in reader.read(trial)]
+        changed = fmean(old != new for old, new in zip(before, after, strict=True))
+        print(f"{name}: without {removed}, {changed:.1%} of {len(before)} answers change")
 
 
 def main(run: str | None = None) -> None:
-    reader = TrainedReader(run) if run else LanguageModelReader(LlmParams().model)
-    chance, contexts = random.Random(0), StoredContexts(layout.contexts(0))
-    cases = [(q, contexts[q.question_id]) for q in load_questions(0) if q.split == "test"]
-    cases = [case for case in cases if len(case[1]) > REMOVED]
-    cases = chance.sample(cases, min(len(cases), 2000 if run else 100))
-    readings = reader.read(cases)
-    removals = {
-        "top": [
-            sorted(range(len(r.attention)), key=r.attention.__getitem__)[-REMOVED:]
-            for r in readings
-        ],
-        "random": [chance.sample(range(len(context)), REMOVED) for _, context in cases],
-    }
-    for name, removed in removals.items():
-        after = answers(reader.read(list(map(without, cases, removed, strict=False))))
-        changed = fmean(old != new for old, new in zip(answers(readings), after, strict=True))
-        print(f"without {REMOVED} {name} sentences, {changed:.1%} of {len(cases)} answers change")
+    reader, contexts = TrainedReader(run), StoredContexts(layout.contexts(0))
+    questions = [asked for asked in load_questions(0) if asked.split == "test"]
+    questions = random.Random(0).sample(questions, min(len(questions), MOST_QUESTIONS))
+    cases = [(asked, contexts[asked.question_id]) for asked in questions]
+    check(run or "with focus", reader, cases)
+    if not run:
+        unfocused = [(asked, [s for s in own if s.kind != "focus"]) for asked, own in cases]
+        check("without focus", reader, unfocused)
 
 
 if __name__ == "__main__":
