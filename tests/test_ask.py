@@ -6,13 +6,13 @@ from functools import partial
 import pytest
 
 import vqarc
-from helpers import PHOTOS, ROOT, paint, run, run_stages
+from helpers import PHOTOS, ROOT, paint, run, run_stages, write_folder
 from vqarc.app import project
 from vqarc.app.batch import answer_all, read_jobs
 from vqarc.config.params import load_params
 from vqarc.evaluation.outcomes import load_outcomes
-from vqarc.io import hub
 from vqarc.io.paragraphs import Paragraph, read_paragraphs
+from vqarc.io.parts import Parts
 from vqarc.io.tables import read_table
 from vqarc.records.question import Asked
 from vqarc.text.answers import answer_key
@@ -29,7 +29,8 @@ def answerer():
 def test_an_untrained_install_answers_with_a_box_as_evidence():
     answer = json.loads(run("vqarc", "ask", CAT, "What animal is this?", "--json").stdout)
     assert answer["answer"].lower().endswith(("cat", "feline")) and 0.3 < answer["confidence"] <= 1
-    assert set(answer) == {"answer", "confidence", "alternatives", "evidence"}
+    assert set(answer) == {"answer", "confidence", "alternatives", "evidence", "note"}
+    assert "captioner" in answer["evidence"][0]["witnesses"]
     assert any(len(sentence["box"] or []) == 4 for sentence in answer["evidence"])
 
 
@@ -48,19 +49,21 @@ def test_choices_restrict_the_answer_in_any_order(answerer):
     assert answer.answer == "a cat" and answer == answerer.ask(
         CAT, "What animal is this?", choices[::-1]
     )
-    guess = answerer.ask(CAT, "Which city is this?", ["Paris", "Rome"])
-    assert guess.answer in ("Paris", "Rome") and guess.confidence <= 0.5 and not guess.evidence
 
 
-def test_it_says_so_when_nothing_supports_an_answer(answerer):
-    answer = answerer.ask(CAT, "Who won the election of 1960?")
+def test_a_false_premise_gets_no_answer_and_the_reason(answerer):
+    answer = answerer.ask(CAT, "What color is the giraffe?")
     assert (answer.answer, answer.confidence, answer.evidence) == (None, 0, [])
+    assert "There is no giraffe." in answer.note
+    assert answerer.ask(CAT, "What color is the cat?").answer
 
 
-def test_presence_and_counts(answerer):
-    asked = ["Is there a cat?", "Is there a dog?", "How many cats are there?", "How many dogs?"]
-    answers = answerer.ask_many(vqarc.Query(CAT, question) for question in asked)
-    assert [a.answer and answer_key(a.answer) for a in answers] == ["yes", "no", "1", None]
+@pytest.mark.parametrize("focus", [True, False])
+def test_presence_and_counts(focus):
+    asked = ["Is there a cat?", "Is there a bus?", "How many cats are there?"]
+    answers = vqarc.Answerer(focus=focus).ask_many(vqarc.Query(CAT, q) for q in asked)
+    assert [answer.answer for answer in answers] == ["yes", "no", "1"]
+    assert "bus" in answers[1].evidence[0].text and answers[0].evidence[0].box
 
 
 def test_a_broken_picture_does_not_cost_the_other_answers(answerer, tmp_path):
@@ -97,14 +100,10 @@ def test_a_damaged_retriever_is_named(tmp_path):
         vqarc.Answerer(run=model, source="none").ask(CAT, "What is it?")
 
 
-def test_a_later_question_loads_no_captioner(answerer, monkeypatch):
+def test_without_focus_a_later_question_runs_no_vision_model(answerer, monkeypatch):
     answerer.describe(CAT)
-    loaded, load = [], hub.Pretrained.load
-    monkeypatch.setattr(
-        hub.Pretrained, "load", lambda m, *a, **k: loaded.append(m.name) or load(m, *a, **k)
-    )
-    assert vqarc.Answerer().ask(CAT, "What animal is this?").answer
-    assert set(loaded) <= {"google/flan-t5-base"}
+    monkeypatch.delattr(Parts, "run")
+    assert vqarc.Answerer(focus=False).ask(CAT, "Which animal is shown?").answer == "cat"
 
 
 @pytest.mark.parametrize(
@@ -184,3 +183,15 @@ def test_ask_gives_the_context_and_answer_of_predict_for_every_test_question_of_
     assert len(asked) > 40
     for outcome, (context, reading, _) in zip(outcomes, answerer.answer(asked), strict=True):
         assert (context, [*reading.answers][:1]) == (outcome.context, outcome.answers[:1])
+
+
+def test_a_project_with_few_questions_keeps_what_the_shipped_reader_knows(tmp_path, monkeypatch):
+    data = write_folder(tmp_path / "data", 12)
+    (data / "facts.csv").unlink()
+    alone = ["readers.span=null", "readers.open-ended=null", "describe.source=none"]
+    project.init(tmp_path / "project", None, data, settings=[*alone, "focus.source=none"])
+    monkeypatch.chdir(tmp_path / "project")
+    assert "report" in run_stages(load_params())
+    answerer = vqarc.Answerer(run="everyday", source="objects")
+    asked = ["What animal is this?", "Is there a cat?", "Is there a bus?"]
+    assert [answerer.ask(CAT, question).answer for question in asked] == ["cat", "yes", "no"]

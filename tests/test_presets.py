@@ -132,6 +132,7 @@ def on_coco(folder):
 
 LAYOUTS = {"daquar": daquar, "fvqa": fvqa, "visual7w": visual7w, "visual-genome": visual_genome}
 LAYOUTS |= {"cocoqa": cocoqa, "squad": squad, "folder": lambda folder: write_folder(folder, 8)}
+LAYOUTS["everyday"] = LAYOUTS["folder"]
 LAYOUTS |= dict.fromkeys(("vqav2", "okvqa", "aokvqa", "pope"), on_coco)
 
 
@@ -169,7 +170,7 @@ def finish(preset, folder, monkeypatch, *settings):
         for name, r in full["readers"].items()
         if "epochs" in r
     ]
-    if full["focus"]["source"] == "captioner":
+    if full["focus"]["source"] in ("captioner", "witnesses"):
         quick.append("focus.source=none")
     if full["features"]["model"]:
         quick.append(f"features.model={random_model(folder.parent / 'tiny', 'test_resnet')}")

@@ -21,7 +21,7 @@ from vqarc.config.params import DatasetParams
 from vqarc.datasets.coco_boxes import Annotated, load_boxes
 from vqarc.datasets.ingest import load_dataset
 from vqarc.datasets.records import Question
-from vqarc.io.image_names import list_images, match_names
+from vqarc.io.image_names import list_images
 from vqarc.text.coco_classes import plain_name
 
 _BENCHMARKS = ("vqav2", "okvqa", "aokvqa", "aokvqa-direct")
@@ -67,6 +67,10 @@ def from_boxes(truths: dict[str, Annotated]) -> Iterator[Question]:
             yield Question("", image, text, answer, ["train"])
 
 
+def _number(image: str) -> str:
+    return Path(image).stem.rpartition("_")[2].lstrip("0")
+
+
 def write(questions: list[Question], output: Path) -> None:
     rows = [
         {
@@ -90,10 +94,9 @@ def text(benchmarks: Path, output: Path) -> None:
 def photos(benchmarks: Path, photos: Path, output: Path) -> None:
     """The questions about these photos, and more from people's boxes."""
     files, questions = list_images(photos), training_questions(benchmarks)
-    names = match_names({Path(question.image).name for question in questions}, files)
-    own = [
-        replace(q, image=names[name]) for q in questions if (name := Path(q.image).name) in names
-    ]
+    # Each benchmark spells a photo's name in its own way, but all end in its number.
+    names = {_number(name): name for name in files}
+    own = [replace(q, image=names[n]) for q in questions if (n := _number(q.image)) in names]
     write([*own, *from_boxes(load_boxes(benchmarks, files))], output)
     (output / "images").symlink_to(photos.resolve())
 

@@ -16,6 +16,7 @@ from vqarc.captioning.dense.look import SHARPNESS, Look, Models
 from vqarc.captioning.dense.medium import blank
 from vqarc.captioning.detector import Detection, Detector
 from vqarc.captioning.matcher import Matcher
+from vqarc.captioning.phrases import sentence_of
 from vqarc.captioning.statements import statement
 from vqarc.config.params import DETECTOR, FocusParams
 from vqarc.io.focus import Focus, with_choices
@@ -99,7 +100,8 @@ class Witnesses:
             votes |= self._sightings(look, detections, candidates)
         sentences = [
             Sentence(
-                statement(asked.question, plainly(answer)) or f"{asked.question} {answer}.",
+                statement(asked.question, plainly(answer))
+                or f"{asked.question} {sentence_of(answer)}",
                 "focus",
                 round(votes["captioner"].get(answer, 0), 4),
                 None if (subject.kind, plainly(answer)) == ("presence", "no") else box,
@@ -177,7 +179,7 @@ def _chances(replies: Iterable[Reply], choices: Sequence[str] = ()) -> Chances:
         answer = choice_in_reply(reply.text, choices) if choices else plainly(reply.text)
         if answer and (choices or reply.finished) and any(map(str.isalnum, reply.text)):
             chances[answer] += math.exp(reply.log_probability)
-    return dict(chances)
+    return {answer: min(chance, 1) for answer, chance in chances.items()}  # despite rounding
 
 
 def _candidates(asked: Asked, subject: Subject, votes: dict[str, Chances]) -> list[str]:

@@ -67,10 +67,8 @@ class CandidateModel(nn.Module):
         self.likeness = nn.Parameter(torch.zeros(2))
         trust = torch.zeros(3 * len(WITNESSES) + 3)
         trust[[0, 1, -1]] = torch.tensor([0.5, 0.4, 0.2]) / _STRIDE  # the captioner, and reading
-        self.trust, self.trust_by_kind = (
-            nn.Parameter(trust),
-            nn.Parameter(torch.zeros(kinds, len(trust))),
-        )
+        self.trust = nn.Parameter(trust)
+        self.trust_by_kind = nn.Parameter(torch.zeros(kinds, len(trust)))
         rating = torch.tensor([1.0, -1.0, 0.0, 0.0]) / _STRIDE
         self.rating = nn.Parameter(rating.repeat(2, kinds, 1))  # without witnesses, and with
 

@@ -1,5 +1,5 @@
 # The shipped reader. Set pretrain.file to the model folder that everyday-text made.
-dataset: {name: folder, images: data/input/images, validation_share: 0.15, test_share: 0.01}
+dataset: {name: folder, images: data/input/images, learn_from_validation: true, test_share: 0.01}
 focus: {source: witnesses}
 select: {max_words: 256}
 readers:

@@ -23,7 +23,7 @@ from vqarc.records.batch import QUESTION_KINDS, SUBJECT_CLUES, CandidateBatch
 from vqarc.records.question import Targets
 from vqarc.records.sentence import WITNESSES
 from vqarc.text.answers import key_among, plainly
-from vqarc.text.subjects import subject_of
+from vqarc.text.subjects import class_of, subject_of
 
 
 class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
@@ -90,11 +90,8 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
         targets: Targets,
     ) -> None:
         """Write one example into its row of each array."""
-        known, question, has_choices = (
-            len(self._known),
-            example.question_text,
-            bool(example.choice_texts),
-        )
+        known, question = len(self._known), example.question_text
+        has_choices = bool(example.choice_texts)
         spelling = str if has_choices else plainly
         own_columns = {spelling(text): known + at for at, text in enumerate(own)}
 
@@ -109,45 +106,30 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
         row["own_answers"][0, : len(own)] = [self._columns.get(plainly(text), -1) for text in own]
         row["hints"][0], row["clues"][0, : len(clues)] = column(hint) if hint else -1, clues
         row["voted"][0, : len(voted)] = list(map(column, voted))
-        row["votes"][0, : len(voted)] = example.corpus.votes[example.row].reshape(
-            -1, len(WITNESSES)
-        )
+        row["votes"][0, : len(voted)].flat = example.corpus.votes[example.row]
         first_voted, spelt = row["allowed"].shape[1], list(map(spelling, voted))
         for answer, share in targets.items():
-            places = [column(answer)] + [
-                first_voted + at for at, text in enumerate(spelt) if text == spelling(answer)
-            ]
-            for place in (place for place in places if place >= 0):
-                row["credits"][0, place] = min(
-                    row["credits"][0, place] + share / max(targets.values()), 1
-                )
+            same = [first_voted + at for at, text in enumerate(spelt) if text == spelling(answer)]
+            places = [place for place in (column(answer), *same) if place >= 0]
+            row["credits"][0, places] += share / max(targets.values())
+        row["credits"].clip(max=1, out=row["credits"])
 
     def decode(self, contexts: Contexts, batch: CandidateBatch, count: int) -> list[Reading]:
         _, read, weighed, worth = self.model(batch)
         rankings = [[tensor.tolist() for tensor in ranking] for ranking in (read, weighed)]
-        known, first_voted, answers = len(self._known), batch.allowed.shape[1], []
+        width, answers = batch.own_answers.shape[1], []
         for row, example in enumerate(contexts.examples):
             own, voted = self._own(example), example.voted_texts
-            key, ranked = (
-                key_among(example.choice_texts, self.setup.answer_key),
-                dict[str, tuple[str, float]](),
-            )
+            texts = [*self._known, *own, *[""] * (width - len(own)), *voted]  # by place
+            key = key_among(example.choice_texts, self.setup.answer_key)
             candidates = zip(*(values[row] for values in rankings[bool(voted)]), strict=True)
+            ranked: dict[str, tuple[str, float]] = {}
             for place, logit, confidence in sorted(candidates, key=lambda own: -own[1]):
                 if logit > MASKED / 2:
-                    texts, first = (
-                        (voted, first_voted)
-                        if place >= first_voted
-                        else (own, known)
-                        if place >= known
-                        else (self._known, 0)
-                    )
-                    text = texts[place - first]
-                    ranked.setdefault(key(text), (text, float(expit(confidence))))
+                    ranked.setdefault(key(texts[place]), (texts[place], float(expit(confidence))))
             answers.append(dict(list(ranked.values())[:count]))
-        weights = contexts.by_sentence(
-            (worth / worth.sum(1, keepdim=True).clamp(min=1e-6)).cpu().numpy()
-        )
+        shares = worth / worth.sum(1, keepdim=True).clamp(min=1e-6)
+        weights = contexts.by_sentence(shares.cpu().numpy())
         return list(map(Reading, answers, weights, strict=True))
 
 
@@ -155,4 +137,6 @@ def _kind(question: str) -> str:
     subject = subject_of(question)
     if subject.kind == "presence" and not subject.is_all:
         return "yes or no"
+    if subject.kind == "count" and subject.is_all and class_of(subject.name):
+        return "count of a class"  # the detector's count is then the very answer
     return "color" if subject.kind == "other" and re.search("colou?r", question) else subject.kind

@@ -17,7 +17,7 @@ MATCH_FEATURES = (
     "its sentence's score",
     "the score's logarithm",
 )
-QUESTION_KINDS = ("presence", "count", "yes or no", "color", "other", "choices")
+QUESTION_KINDS = ("presence", "count of a class", "count", "yes or no", "color", "other", "choices")
 SUBJECT_CLUES = (
     "is named",
     "the best score of a sentence that names it",
