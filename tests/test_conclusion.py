@@ -76,7 +76,7 @@ def test_what_supports_a_yes(question, sentence, supports):
         ("What are the giraffes eating?", "Are there giraffes?"),
         ("What is on the hot dog?", None),
         ("What colour is the umbrella?", None),
-        ("What is the weather like?", None),
+        ("What is the weather like in this picture?", None),
         ("Is there a dog?", None),
     ],
 )

@@ -62,7 +62,7 @@ def names_presumed(question: str) -> list[str]:
         name = list(takewhile(_is_in_name, words[:_MOST_WORDS]))
         is_predicate = kind == "yes or no" and name == words  # "Is the dog brown?"
         names.append(" ".join(name[:-1] if is_predicate else name))
-    return list(filter(None, names))
+    return [name for name in names if name and last_noun(name) not in ("picture", "photo")]
 
 
 def last_noun(name: str) -> str:
