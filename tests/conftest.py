@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -6,6 +7,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from helpers import make_project, repro
+from vqarc.io.parts import parts_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,6 +17,14 @@ settings.load_profile("seeded")
 def own_store(tmp_path_factory):
     """Tests never see the user's store."""
     os.environ["VQARC_STORE"] = str(tmp_path_factory.mktemp("store"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def free_the_models():
+    """They take gigabytes, and Ray stops its workers when memory runs low."""
+    yield
+    parts_of.cache_clear()
+    gc.collect()
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from vqarc.config.params import DescribeParams, FocusParams
 from vqarc.errors import UserError
 from vqarc.io.focus import Focus, write_focus
 from vqarc.io.paragraphs import Paragraph, read_paragraphs, write_paragraphs
+from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
 
 
@@ -123,10 +124,11 @@ def test_focus_is_exported_and_imported(tmp_path):
     focus = Focus([Sentence("It is surely red.", "focus", 0.9)], "Red")
     write_focus(tmp_path / "focus.csv", {("a.jpg", "What color?"): focus}, {})
     params = FocusParams(source="file", file=str(tmp_path / "focus.csv"))
-    found, _ = gather_focus({"a.jpg": ["what  color?"]}, {"a.jpg": None}, params)
+    asked, other = (Asked("0", "a.jpg", text, [], "") for text in ("what  color?", "Why?"))
+    found, _ = gather_focus({"a.jpg": [asked]}, {"a.jpg": None}, params)
     assert found == {("a.jpg", "what  color?"): focus}
     with pytest.raises(UserError, match=r"no focus for a\.jpg: 'Why"):
-        gather_focus({"a.jpg": ["Why?"]}, {"a.jpg": None}, params)
+        gather_focus({"a.jpg": [other]}, {"a.jpg": None}, params)
 
 
 def test_boxes_as_fractions_and_at_densecaps_own_size(tmp_path, picture):

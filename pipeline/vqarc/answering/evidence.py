@@ -24,10 +24,12 @@ def cite(
     """The witnesses' reply, then the fitting sentences that the reader weighed most."""
     pairs = zip(weights, context, strict=False)
     weighed = sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
-    fitting = [pair for pair in weighed if _supports(pair[1], asked, answer)][:_MOST_SENTENCES]
-    shown = [pair for pair in fitting if pair[0] >= fitting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT]
+    fitting = [pair for pair in weighed if _supports(pair[1], asked, answer)]
+    least = fitting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT if fitting else 0
+    shown = [pair for pair in fitting[:_MOST_SENTENCES] if pair[0] >= least]
     if shown and not any(sentence.box for _, sentence in shown):
-        shown += _where_seen(shown[0][1], answer, weighed)
+        boxed = [pair for pair in fitting if pair[1].box]
+        shown += (_where_seen(shown[0][1], answer, weighed) or boxed)[:1]
     read = [Evidence(s.text, s.kind, s.box, s.fact_id, round(w, 4)) for w, s in shown]
     return _reply(answer, context) + read or _absence(asked, answer, context)
 
@@ -52,7 +54,7 @@ def _where_seen(top: Sentence, answer: str, weighed: Weighed) -> Weighed:
     """The detected object that is the answer, or that the top fact is about, to show its box."""
     wanted = content_stems(top.text if top.kind == "fact" else answer)
     objects = [pair for pair in weighed if pair[1].kind == "object" and pair[1].box]
-    return [pair for pair in objects if wanted & content_stems(pair[1].text)][:1]
+    return [pair for pair in objects if wanted & content_stems(pair[1].text)]
 
 
 def _reply(answer: str, context: Sequence[Sentence]) -> list[Evidence]:

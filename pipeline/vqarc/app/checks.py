@@ -44,24 +44,31 @@ def check_data(params: Params, folder: Path, images: Path) -> None:
 
 def check_own_pictures(params: Params) -> None:
     """Before DVC deletes paragraphs that were pulled, and that cannot be made again here."""
-    if params.dataset.name == "folder":
-        rows = read_table(question_tables(Path(params.dataset.path))[0], ["image", "question"])
-        if not any(row.embedded_image() for row in islice(rows, 1)):
-            _check_pictures(params, Path(params.dataset.images))
+    if params.dataset.name == "folder" and not embeds_pictures(Path(params.dataset.path)):
+        _check_pictures(params, Path(params.dataset.images))
+
+
+def embeds_pictures(folder: Path) -> bool:
+    rows = read_table(question_tables(folder)[0], ["image", "question"])
+    return any(row.embedded_image() for row in islice(rows, 1))
 
 
 def _check_pictures(params: Params, images: Path) -> None:
     lookers = {
         f"the source {params.describe.source}": bool(params.describe.models),
-        "focus by the captioner": params.focus.source == "captioner",
+        "focus": bool(params.focus.models),
         "features.model": bool(params.features.model),
     }
     looking = [looker for looker, looks in lookers.items() if looks]
-    if looking and not any(file.suffix.lower() in SUFFIXES for file in images.rglob("*")):
+    if looking and not has_pictures(images):
         raise UserError(
             f"{looking[0]} needs the pictures, and {images} has none. To read paragraphs made"
             " elsewhere, set describe.source to file."
         )
+
+
+def has_pictures(folder: Path) -> bool:
+    return any(file.suffix.lower() in SUFFIXES for file in folder.rglob("*"))
 
 
 def check_pretrained(params: Params) -> None:

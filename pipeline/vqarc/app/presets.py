@@ -14,7 +14,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from vqarc.app.checks import check_data
+from vqarc.app.checks import check_data, embeds_pictures, has_pictures
 from vqarc.config.params import NO_FILE, Params
 from vqarc.config.readers import for_its_head
 from vqarc.config.section import validate
@@ -121,6 +121,10 @@ def _fit_to_folder(params: Any, data: Path) -> None:
 
     if lacks(params["dataset"]["images"]):
         params["dataset"]["images"] = INPUT
+    if params["focus"]["source"] == "witnesses" and not (
+        has_pictures(data) or embeds_pictures(data)
+    ):
+        params["focus"]["source"] = "none"  # their reader also answers from paragraphs alone
     if lacks(file := params["describe"]["file"]):
         say(f"{data} has no {Path(file).name}, so the dense source will describe its pictures.")
         params["describe"].update({"source": "dense", "file": NO_FILE})

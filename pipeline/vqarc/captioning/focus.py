@@ -115,11 +115,10 @@ def gather_focus(
     if params.source == "file":
         path = Path(params.file)
         return _import(path, asked, images, allow_changed), file_provenance(path, "focus")
-    has_pictures = all(images[image] for image in asked)
-    if params.source == "none" or (params.source == "witnesses" and not has_pictures):
-        return {}, {}  # their reader also answers from paragraphs alone
-    if not has_pictures:
-        raise UserError("focus by the captioner needs the pictures: set dataset.images")
+    if params.source == "none":
+        return {}, {}
+    if not all(images[image] for image in asked):
+        raise UserError("focus needs the pictures: set dataset.images, or focus.source to none")
     source, focuses = load_focus_source(params), dict[tuple[str, str], Focus]()
     groups = list(batched(asked, source.pictures_at_once, strict=False))
     for group in track(groups, "Focusing"):

@@ -1,5 +1,6 @@
 """Scores in percent. Over several folds, each is the mean of the folds' scores."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,7 +36,9 @@ def _row(outcome: Outcome, with_wups: bool) -> dict[str, Any]:
         "question_word": question_word(outcome.asked.question),
         "is_single": "," not in outcome.key(label.answer),
         "direct": _captioner_credit(outcome),
-        "confidence": outcome.probabilities[0] if any(outcome.answers[:1]) else float("nan"),
+        "confidence": next(
+            iter(outcome.probabilities if any(outcome.answers[:1]) else ()), math.nan
+        ),
     }
     for prefix, answers in (("", outcome.answers), ("only_", outcome.guesses)):
         row |= {f"{prefix}top{count}": outcome.credit(answers[:count]) for count in (1, 3)}
