@@ -9,7 +9,8 @@ import vqarc
 from helpers import PHOTOS, ROOT, paint, run, run_stages, write_folder
 from vqarc.app import project
 from vqarc.app.batch import answer_all, read_jobs
-from vqarc.config.params import load_params
+from vqarc.app.evaluate import evaluate
+from vqarc.config.params import DatasetParams, load_params
 from vqarc.evaluation.outcomes import load_outcomes
 from vqarc.io.paragraphs import Paragraph, read_paragraphs
 from vqarc.io.parts import Parts
@@ -195,3 +196,12 @@ def test_a_project_with_few_questions_keeps_what_the_shipped_reader_knows(tmp_pa
     answerer = vqarc.Answerer(run="everyday", source="objects")
     asked = ["What animal is this?", "Is there a cat?", "Is there a bus?"]
     assert [answerer.ask(CAT, question).answer for question in asked] == ["cat", "yes", "no"]
+
+
+def test_evaluate_reports_the_default_reader_with_its_replies(tmp_path):
+    shutil.copy(CAT, tmp_path)
+    (tmp_path / "questions.csv").write_text("image,question,answer\ncat,What animal is this?,cat")
+    params = DatasetParams(name="folder", path=str(tmp_path), images=str(tmp_path))
+    evaluate(params, "test", None, tmp_path / "out", False, {"run": None})
+    assert json.loads((tmp_path / "out/metrics.json").read_text())["top1"] == 100
+    assert "The animal is a cat." in (tmp_path / "out/report.html").read_text()

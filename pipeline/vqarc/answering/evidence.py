@@ -22,7 +22,7 @@ def cite(
     asked: Asked, answer: str, context: Sequence[Sentence], weights: Sequence[float]
 ) -> list[Evidence]:
     """The witnesses' reply, then the fitting sentences that the reader weighed most."""
-    pairs = zip(weights, context, strict=False)
+    pairs = [pair for pair in zip(weights, context, strict=False) if not pair[1].votes]
     weighed = sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
     fitting = [pair for pair in weighed if _supports(pair[1], asked, answer)]
     least = fitting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT if fitting else 0

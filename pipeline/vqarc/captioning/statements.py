@@ -4,7 +4,8 @@ import re
 
 from inflection import singularize
 
-from vqarc.captioning.phrases import be, counted, sentence_of, some, there_is, thing_name
+from vqarc.captioning.dense import lexicon
+from vqarc.captioning.phrases import be, counted, sentence_of, some, there_is
 from vqarc.text.subjects import subject_of
 
 _BE, _THE = r"(?P<be>is|are)", r"(?P<who>(?:the|this|that|these|those) .+?|he|she|it|they)"
@@ -16,9 +17,8 @@ _OPEN = {
     rf"what {_BE} {_THE} (?P<rest>(?:made|used) (?:of|from|for))": "{who} {be} {rest} {a}",
     rf"what {_BE} {_THE} (?P<rest>\w+ing(?: at| on| in| with| for)?)": "{who} {be} {rest} {an}",
     rf"what is (?P<rest>{_WHERE} .+)": "there is {an} {rest}",
-    r"(?:what|which) (?:(?:kind|type|sort) of )?(?P<who>\w+) is (?:this|that|it|shown)": (
-        "the {who} is {a}"
-    ),
+    r"(?:what|which) (?P<who>\w+) is (?:this|that|it|shown)": "the {who} is {an}",
+    r"what (?:kind|type|sort) of (?P<who>\w+) is (?:this|that|it|shown)": "the {who} is {a}",
     rf"what (?:kind|type|sort) of \w+ {_BE} {_THE}": "{who} {be} {a}",
     r"what is (?:this|that|it)": "it is {an}",
 }
@@ -43,8 +43,13 @@ def statement(question: str, answer: str) -> str | None:
                 denial = "not" if answer == "no" else ""
                 return sentence_of(found["who"], found["be"], denial, found["rest"])
     if subject.kind == "other" and answer not in ("yes", "no", "nothing"):
-        with_article = some(answer) if thing_name(answer) == answer else answer
+        with_article = some(answer) if _is_a_thing(answer) else answer
         for pattern, wording in _OPEN.items():
             if found := re.fullmatch(pattern, text):
                 return sentence_of(wording.format(**found.groupdict(), a=answer, an=with_article))
     return None
+
+
+def _is_a_thing(answer: str) -> bool:
+    """Only these get an article: a cat, but tennis and winter."""
+    return lexicon.is_among(answer.rpartition(" ")[2], "names", "places")

@@ -129,8 +129,13 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
                     ranked.setdefault(key(texts[place]), (texts[place], float(expit(confidence))))
             answers.append(dict(list(ranked.values())[:count]))
         shares = worth / worth.sum(1, keepdim=True).clamp(min=1e-6)
-        weights = contexts.by_sentence(shares.cpu().numpy())
-        return list(map(Reading, answers, weights, strict=True))
+        readings = zip(
+            answers, contexts.by_sentence(shares.cpu().numpy()), contexts.examples, strict=True
+        )
+        return [  # the voted sentences come last, and an answer rests on its own
+            Reading(own, [*weights, *(float([text] == [*own][:1]) for text in example.voted_texts)])
+            for own, weights, example in readings
+        ]
 
 
 def _kind(question: str) -> str:
