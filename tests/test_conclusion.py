@@ -32,7 +32,9 @@ def conclude(question, answers, *context, choices=(), rule=if_likely):
 def test_a_reply_names_the_witnesses_that_back_it():
     red = reply("The umbrella is red.", "red", captioner=0.5, matcher=0.25)
     pink = reply("The umbrella is pink.", "pink", captioner=0.125, matcher=0.75)
-    alone = conclude("What color is the umbrella?", {"red": 0.6}, UMBRELLA, red, pink)
+    alone = conclude(
+        "What color is the umbrella?", {"red": 0.6}, Sentence("A bus is red."), red, pink
+    )
     assert [(e.text, e.box, e.witnesses) for e in alone.evidence] == [
         (red.text, BOX, ["captioner"])
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from vqarc.answering.answer import Evidence
-from vqarc.captioning.phrases import some
+from vqarc.captioning.phrases import COLORS, some
 from vqarc.records.question import Asked
 from vqarc.records.sentence import WITNESSES, Sentence
 from vqarc.text.answers import mentions, plainly
@@ -25,13 +25,17 @@ def cite(
     pairs = [pair for pair in zip(weights, context, strict=False) if not pair[1].votes]
     weighed = sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
     fitting = [pair for pair in weighed if _supports(pair[1], asked, answer)]
+    reply = _reply(answer, context)
+    if reply and answer in COLORS:  # another thing of that colour says nothing
+        own = stems_with_synonyms(asked.question)
+        fitting = [pair for pair in fitting if own & content_stems(pair[1].text)]
     least = fitting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT if fitting else 0
     shown = [pair for pair in fitting[:_MOST_SENTENCES] if pair[0] >= least]
     if shown and not any(sentence.box for _, sentence in shown):
         boxed = [pair for pair in fitting if pair[1].box]
         shown += (_where_seen(shown[0][1], answer, weighed) or boxed)[:1]
     read = [Evidence(s.text, s.kind, s.box, s.fact_id, round(w, 4)) for w, s in shown]
-    return _reply(answer, context) + read or _absence(asked, answer, context)
+    return reply + read or _absence(asked, answer, context)
 
 
 def _supports(sentence: Sentence, asked: Asked, answer: str) -> bool:

@@ -197,7 +197,8 @@ def _as_text(answer: Answer) -> str:
         )
     if answer.note:
         lines.append(f"  {answer.note}" if answer.answer else answer.note)
-    if others := [f"{other.answer} ({other.confidence:.0%})" for other in answer.alternatives]:
+    likely = [other for other in answer.alternatives if other.confidence >= 0.01]
+    if others := [f"{other.answer} ({other.confidence:.0%})" for other in likely]:
         lines.append(f"  {'or' if answer.answer else 'guesses'}: {', '.join(others)}")
     return "\n".join(lines)
 
