@@ -78,8 +78,9 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
             choices = Queries(corpus, numbers, places[:, 0])
             in_choice = among(contexts.words[places[:, 0]], choices.words, corpus.stems)
         arrays |= {"mentions": mentions, "choice_places": places, "in_choice": in_choice}
-        tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        return CandidateBatch(**self.inputs(contexts, choices) | tensors)
+        inputs = self.inputs(contexts, choices)
+        inputs.update((name, torch.from_numpy(array)) for name, array in arrays.items())
+        return CandidateBatch(**inputs)
 
     def _fill(
         self,
