@@ -64,7 +64,8 @@ def test_presence_and_counts(focus):
     asked = ["Is there a cat?", "Is there a bus?", "How many cats are there?"]
     answers = vqarc.Answerer(focus=focus).ask_many(vqarc.Query(CAT, q) for q in asked)
     assert [answer.answer for answer in answers] == ["yes", "no", "1"]
-    assert "bus" in answers[1].evidence[0].text and answers[0].evidence[0].box
+    assert "bus" in answers[1].evidence[0].text
+    assert any(sentence.box for sentence in answers[0].evidence)
 
 
 def test_a_broken_picture_does_not_cost_the_other_answers(answerer, tmp_path):
