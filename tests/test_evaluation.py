@@ -3,6 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from vqarc.app.report.build import render_report
 from vqarc.config.params import EvaluateParams
 from vqarc.evaluation.baseline import guess_answers
 from vqarc.evaluation.metrics import score
@@ -93,3 +94,12 @@ def test_a_choice_is_scored_as_itself_and_any_accepted_answer_counts():
     assert chosen.credit(["Cats."]) and not chosen.credit(["A cat."])
     listed = replace(outcome("sofa", []), label=Label("sofa", votes=["couch"]))
     assert listed.credit(["a couch"]) and not listed.credit(["bed"])
+
+
+def test_the_report_shows_sentences_that_a_reader_did_not_weigh():
+    context = [Sentence("A cat sleeps."), Sentence("It is a cat.", "focus", votes={"captioner": 1})]
+    one = replace(outcome("cat", ["cat"]), context=context, probabilities=[0.9], attention=[1.0])
+    dataset = {"dataset": "folder", "folds": 1, "comparable": False}
+    metrics = score([one], EvaluateParams()) | {"dataset": dataset}
+    run = {"name": "span", "outcomes": [one], "metrics": metrics, "curves": []}
+    assert "It is a cat." in render_report([run], {one.asked.image: None}, [0], 5)
