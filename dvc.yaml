@@ -371,11 +371,11 @@ stages:
       - stages/report.py
       - pipeline/vqarc/app/report
       - pipeline/vqarc/config
-      - pipeline/vqarc/evaluation/outcomes.py
-      - pipeline/vqarc/evaluation/wups.py
+      - pipeline/vqarc/evaluation
       - pipeline/vqarc/io
       - pipeline/vqarc/records
       - pipeline/vqarc/text
+      - pipeline/vqarc/views
       - data/ingest
       - data/describe/paragraphs.parquet
       - data/focus/focus.parquet

@@ -141,4 +141,4 @@ evaluate:
   wups: false
 
 report:
-  examples: 60
+  examples: 6000

@@ -2,12 +2,14 @@
 
 from vqarc.config import stage
 from vqarc.config.params import Params
-from vqarc.datasets.ingest import ingest
+from vqarc.config.registry import UNLABELLED
+from vqarc.datasets.ingest import ingest, ingest_unlabelled
 from vqarc.io import layout
 
 
 def main(params: Params) -> None:
-    ingest(params.dataset, layout.INGESTED)
+    load = ingest_unlabelled if params.dataset.name == UNLABELLED else ingest
+    load(params.dataset, layout.INGESTED)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,12 @@ import pytest
 
 import vqarc
 from helpers import PHOTOS, ROOT, paint, run, run_stages, write_folder
+from vqarc.answering.batch import answer_all, read_jobs
 from vqarc.app import project
-from vqarc.app.batch import answer_all, read_jobs
 from vqarc.app.evaluate import evaluate
 from vqarc.config.params import DatasetParams, load_params
 from vqarc.evaluation.outcomes import load_outcomes
+from vqarc.io.image_names import list_images
 from vqarc.io.paragraphs import Paragraph, read_paragraphs
 from vqarc.io.parts import Parts
 from vqarc.io.tables import read_table
@@ -73,7 +74,9 @@ def test_a_broken_picture_does_not_cost_the_other_answers(answerer, tmp_path):
     (tmp_path / "cut.jpg").write_bytes(COFFEE.read_bytes()[:3000])
     table = "Id,image,question,Answer\n007,cut.jpg,Is there a cat?,a\n008,cat,Is there a cat?,b"
     (tmp_path / "q.csv").write_text(table)
-    broken, whole = answer_all(answerer, read_jobs(tmp_path / "q.csv", tmp_path, tmp_path))
+    broken, whole = answer_all(
+        answerer, read_jobs(tmp_path / "q.csv", tmp_path, list_images(tmp_path), tmp_path)
+    )
     assert broken["answer"] is None and "cut short" in broken["error"]
     assert answer_key(whole["answer"]) == "yes" and whole["error"] is None
     assert (whole["Id"], whole["given_Answer"], whole["given_image"]) == ("008", "b", "cat")
@@ -149,7 +152,7 @@ def test_a_run_uses_own_facts_with_a_relation_it_never_saw(finished_project, tmp
     answer = answerer.ask(tmp_path / "new.png", "What is it kept in?", ["drawer", "garden"])
     assert answer.answer == "drawer"
     asked = Asked("0", "", "What is it kept in?", [], "")
-    (case,) = answerer._builder.build(vqarc.Picture(tmp_path / "new.png"), [asked])
+    (case,) = answerer.builder.build(vqarc.Picture(tmp_path / "new.png"), [asked])
     assert case[0].text == "pen kept in drawer"  # ahead of the run's own facts
     with pytest.raises(vqarc.UserError, match="this project has span"):
         vqarc.Answerer(run="spam")

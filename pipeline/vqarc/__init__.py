@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from vqarc.answering.answer import Alternative, Answer, Evidence
     from vqarc.answering.answerer import Answerer, Query
+    from vqarc.collection.collection import Collection
     from vqarc.errors import UserError
     from vqarc.io.images import Picture
     from vqarc.records.sentence import Sentence
@@ -18,6 +19,7 @@ __all__ = [
     "Alternative",
     "Answer",
     "Answerer",
+    "Collection",
     "Evidence",
     "Picture",
     "Query",
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("Alternative", "Answer", "Evidence"), "answering.answer"),
     **dict.fromkeys(("Answerer", "Query"), "answering.answerer"),
+    "Collection": "collection.collection",
     "Picture": "io.images",
     "Sentence": "records.sentence",
     "UserError": "errors",

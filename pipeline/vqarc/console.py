@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from rich import progress
 from rich.console import Console
@@ -20,6 +21,25 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     _console.print(printable(message))
+
+
+@dataclass
+class Wait:
+    """A long wait that no user's picture or question causes, which the page shows too."""
+
+    text: str
+
+
+waits: list[Wait] = []
+
+
+@contextmanager
+def waiting(text: str) -> Iterator[Wait]:
+    waits.append(wait := Wait(text))
+    try:
+        yield wait
+    finally:
+        waits.remove(wait)
 
 
 def track[Item](

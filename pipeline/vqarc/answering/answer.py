@@ -30,5 +30,10 @@ class Answer:
     evidence: list[Evidence]
     note: str | None = None  # why there is no answer, or how little it rests on
 
+    def withheld(self, note: str) -> Answer:
+        """Null, with the answer as its first guess."""
+        guess = [Alternative(self.answer, self.confidence)] if self.answer else []
+        return Answer(None, 0.0, guess + self.alternatives, [], note)
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

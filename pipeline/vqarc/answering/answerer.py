@@ -1,8 +1,9 @@
 """The pipeline's steps, from picture to answer, run in memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -17,16 +18,17 @@ from vqarc.config.section import validate
 from vqarc.console import track
 from vqarc.context.builder import ContextBuilder
 from vqarc.errors import UserError
-from vqarc.io.facts import read_facts
 from vqarc.io.images import Picture
 from vqarc.readers.language_model import LanguageModelReader
 from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
-from vqarc.records.sentence import Sentence
+from vqarc.records.sentence import YOURS, Sentence
+from vqarc.retrieval.index import KnowledgeBase
 from vqarc.text.questions import asking_fault
 from vqarc.text.subjects import subject_of
 
 type FilePath = str | PathLike[str]
+type Given = Mapping[str, Sequence[Sentence]]  # paragraphs, by the picture's path
 _DEFAULT_CONTEXT = ContextParams(
     focus=FocusParams(source="witnesses"), select=SelectParams(max_words=256, max_facts=4)
 )
@@ -66,7 +68,7 @@ class Answerer:
         reader: str | None = None,
         reader_url: str | None = None,
     ) -> None:
-        own_facts = read_facts(Path(kb)) if kb else []
+        self.facts = KnowledgeBase.read(Path(kb)) if kb else None
         if (captioner_url and not captioner) or (reader_url and not reader):
             raise UserError("a URL needs the served model's name too: give --captioner or --reader")
         llm = {"model": reader, "url": reader_url} if reader else {}
@@ -82,7 +84,7 @@ class Answerer:
             isinstance(self._reader, TrainedReader) and self._reader.head == "candidates"
         )
         # The candidate reader has learnt from no facts, and cannot copy an answer out of one.
-        self._fact_reader = text_reader if own_facts and self._weighs_votes else None
+        self._fact_reader = text_reader if self._weighs_votes else None
         self._conclude = conclusion.if_likely if self._weighs_votes else conclusion.if_supported
         if not reads_text:
             self._conclude = conclusion.without_evidence
@@ -102,41 +104,64 @@ class Answerer:
         heard = "witnesses" if self._weighs_votes else "captioner"
         params["focus"]["source"] = heard if looks_again else "none"
         context = validate(ContextParams, params, "the caption source")
-        self._builder = ContextBuilder(context, trained.knowledge if trained else None, own_facts)
+        self.builder = ContextBuilder(context, trained.knowledge if trained else None, self.facts)
 
     def describe(self, image: FilePath) -> list[Sentence]:
         """The picture's paragraph."""
-        return list(self._builder.describe(Picture(Path(image))))
+        return list(self.builder.describe(Picture(Path(image))))
 
     def ask(self, image: FilePath, question: str, choices: Sequence[str] = ()) -> Answer:
         return self.ask_many([Query(image, question, choices)])[0]
 
-    def ask_many(self, queries: Iterable[Query]) -> list[Answer]:
-        """Answers in the order asked. Each picture is described once, and reading is batched."""
-        questions = [_checked(number, query) for number, query in enumerate(queries)]
-        for image in {asked.image for asked in questions}:
-            _ = Picture(Path(image)).size  # a wrong name should not surface after an hour
-        return [answered.answer for answered in self.answer(questions)]
+    def ask_many(
+        self,
+        queries: Iterable[Query],
+        paragraphs: Given | None = None,
+        focus: bool = True,
+        guess: bool = True,
+    ) -> list[Answer]:
+        """Answers in the order asked. Each picture is described once, and reading is batched.
 
-    def answer(self, questions: Sequence[Asked]) -> list[Answered]:
+        `paragraphs` are read in the place of the pictures' own. With `focus` false too, those
+        pictures need not exist. With `guess` false, a question may not suit its picture, and is
+        answered only on evidence.
+        """
+        questions = [_checked(number, query) for number, query in enumerate(queries)]
+        for image in {asked.image for asked in questions} - set(paragraphs or ()):
+            _ = Picture(Path(image)).size  # a wrong name should not surface after an hour
+        return [answered.answer for answered in self.answer(questions, paragraphs, focus, guess)]
+
+    def answer(
+        self,
+        questions: Sequence[Asked],
+        paragraphs: Given | None = None,
+        focus: bool = True,
+        guess: bool = True,
+    ) -> list[Answered]:
         """With each question's context, and what the reader made of it. `image` is a path."""
-        found = dict(enumerate(self._read(questions)))
+        read = partial(self._read, paragraphs or {}, focus)
+        found = dict(enumerate(read(questions)))
         if self._weighs_votes:
             doubts = {
                 at: q for at in found if (q := premises.doubt(questions[at], found[at].context))
             }
-            for at, test in zip(doubts, self._read(list(doubts.values())), strict=True):
-                answer = premises.unless_refuted(found[at].answer, test.answer)
+            for at, test in zip(doubts, read(list(doubts.values())), strict=True):
+                answer = premises.unless_refuted(found[at].answer, test.answer, guess)
                 found[at] = found[at]._replace(answer=answer)
+            for at, own in [] if guess else found.items():
+                found[at] = own._replace(
+                    answer=conclusion.unless_guessed(questions[at], own.answer)
+                )
         return [*(found | self._from_facts(questions, found)).values()]
 
-    def _read(self, questions: Sequence[Asked]) -> list[Answered]:
+    def _read(self, paragraphs: Given, focus: bool, questions: Sequence[Asked]) -> list[Answered]:
         by_image = defaultdict(list)
         for asked in questions:
             by_image[asked.image].append(asked)
         contexts: dict[str, list[Sentence]] = {}
-        for image in track(by_image, "Looking") if len(by_image) > 1 else by_image:
-            built = self._builder.build(Picture(Path(image)), by_image[image])
+        for image in track(by_image, "Looking") if focus and len(by_image) > 1 else by_image:
+            picture = Picture(Path(image))
+            built = self.builder.build(picture, by_image[image], paragraphs.get(image), focus)
             contexts.update(zip((q.question_id for q in by_image[image]), built, strict=True))
         cases = [(asked, contexts[asked.question_id]) for asked in questions]
         readings = self._reader.read(cases) if cases else []
@@ -148,13 +173,14 @@ class Answerer:
     def _from_facts(
         self, questions: Sequence[Asked], found: dict[int, Answered]
     ) -> dict[int, Answered]:
-        """The answers that rest on the user's facts, which outrank the others."""
+        """The answers that rest on the user's facts or sentences, which outrank the others."""
         if not self._fact_reader:
             return {}
         cases = {
             at: (asked, [sentence for sentence in found[at].context if not sentence.votes])
             for at, asked in enumerate(questions)
             if not subject_of(asked.question).is_all  # what is there, and how many, is seen
+            and any(s.fact_id == YOURS or (s.fact_id and self.facts) for s in found[at].context)
         }
         answered = {}
         for at, reading in zip(cases, self._fact_reader.read([*cases.values()]), strict=True):

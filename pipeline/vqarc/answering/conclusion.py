@@ -7,6 +7,7 @@ from vqarc.answering.answer import Alternative, Answer
 from vqarc.answering.evidence import cite
 from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
+from vqarc.text.subjects import subject_of
 from vqarc.text.words import content_stems
 
 if TYPE_CHECKING:
@@ -47,6 +48,14 @@ def if_likely(asked: Asked, context: Sequence[Sentence], reading: Reading) -> An
     return Answer(best.answer, best.confidence, others, evidence, note)
 
 
+def unless_guessed(asked: Asked, answer: Answer) -> Answer:
+    """Choices must be answered, and a paragraph's silence does say what is there."""
+    is_guess = answer.answer and not answer.evidence
+    if is_guess and not asked.choices and not subject_of(asked.question).is_all:
+        return answer.withheld(_UNSUPPORTED)
+    return answer
+
+
 def without_evidence(asked: Asked, context: Sequence[Sentence], reading: Reading) -> Answer:
     """For a reader that looks at the picture itself, and so has no sentence to show."""
     best, *others = _ranked(reading)
@@ -55,7 +64,7 @@ def without_evidence(asked: Asked, context: Sequence[Sentence], reading: Reading
 
 def rests_on_a_fact(asked: Asked, context: Sequence[Sentence], answer: Answer) -> bool:
     """A fact counts if it is about something in the picture, or plainly fits the question."""
-    if not answer.evidence or answer.evidence[0].kind != "fact":
+    if not answer.evidence or not answer.evidence[0].fact_id:
         return False
     seen = content_stems(" ".join(s.text for s in context if s.kind != "fact" and not s.votes))
     stems = content_stems(answer.evidence[0].text)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vqarc.answering.answer import Alternative, Answer
+from vqarc.answering.answer import Answer
 from vqarc.captioning.dense import lexicon
 from vqarc.captioning.phrases import be, some
 from vqarc.records.question import Asked
@@ -27,10 +27,9 @@ def doubt(asked: Asked, context: Sequence[Sentence]) -> Asked | None:
     return None
 
 
-def unless_refuted(answer: Answer, test: Answer) -> Answer:
-    """`test` answers the question that `doubt` gave."""
-    if test.answer != "no" or test.confidence < _SURELY or not test.evidence:
+def unless_refuted(answer: Answer, test: Answer, is_presumed: bool) -> Answer:
+    """`test` answers the question that `doubt` gave. `is_presumed` gives the asker the benefit."""
+    if test.answer != "no" or (is_presumed and test.confidence < _SURELY) or not test.evidence:
         return answer
-    guess = [Alternative(answer.answer, answer.confidence)] if answer.answer else []
     note = f"The question is about something that is not in the picture. {test.evidence[0].text}"
-    return Answer(None, 0.0, guess + answer.alternatives, [], note)
+    return answer.withheld(note)

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from vqarc.config.params import Params
 from vqarc.config.readers import QANetParams
-from vqarc.datasets.folder import question_tables
+from vqarc.config.registry import UNLABELLED
+from vqarc.console import say
+from vqarc.datasets.folder import has_answers, question_tables, tables_in
 from vqarc.datasets.vqa import find_file
 from vqarc.errors import UserError
 from vqarc.io.checkpoint import read_checkpoint
+from vqarc.io.files import read_text
 from vqarc.io.image_names import SUFFIXES
 from vqarc.io.tables import read_table
 
@@ -35,11 +38,28 @@ def check_data(params: Params, folder: Path, images: Path) -> None:
     name = params.dataset.name
     if name == "folder":
         question_tables(folder)
+    if name == UNLABELLED and not has_pictures(images):
+        raise UserError(f"{images} has no pictures")
     exists = partial(find_file, folder) if name in _ON_COCO else lambda f: (folder / f).exists()
     if lacking := [file for file in (_FILES | _ON_COCO).get(name, []) if not exists(file)]:
         raise UserError(f"the {name} dataset needs {' and '.join(lacking)} in {folder}")
     if name in _FILES | _ON_COCO:
         _check_pictures(params, images)
+
+
+def lacks_answers(folder: Path) -> bool:
+    """Whether it is a user's pictures and nothing to learn from, rather than a benchmark."""
+    files = (file for needed in (_FILES | _ON_COCO).values() for file in needed)
+    is_benchmark = not tables_in(folder) and any((folder / file).exists() for file in files)
+    return not is_benchmark and not has_answers(folder) and has_pictures(folder)
+
+
+def check_pipeline(params: Params) -> None:
+    is_unlabelled = params.dataset.name == UNLABELLED
+    if is_unlabelled != ("stages/index.py" in read_text(Path("dvc.yaml"))):
+        raise UserError(f"the dataset {params.dataset.name} needs other stages: run vqarc upgrade")
+    if is_unlabelled and has_answers(Path(params.dataset.path)):
+        say("To learn from your answers, set dataset.name to folder and run vqarc upgrade.")
 
 
 def check_own_pictures(params: Params) -> None:

@@ -4,17 +4,13 @@ import json
 import shlex
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from vqarc.console import printable, reporting_errors, say
-from vqarc.errors import UserError, some_of
-
-if TYPE_CHECKING:
-    from vqarc.answering.answer import Answer
+from vqarc.errors import UserError
 
 app = typer.Typer(
     help="Visual question answering as reading comprehension.",
@@ -28,7 +24,7 @@ Facts = Annotated[Path | None, Option(help="Your own facts: a table of triples, 
 Source = Annotated[str | None, Option(help="Caption source; by default the run's own, or dense.")]
 Profile = Annotated[str | None, Option(help="The dense source's profile: fast or best.")]
 Focus = Annotated[
-    bool | None, Option(help="Look at the picture again for each question; on by default.")
+    bool | None, Option(help="Look again for each question; on, but off for a whole collection.")
 ]
 Captioner = Annotated[
     str | None, Option(help="A vision model: on the hub, in a folder, or served.")
@@ -36,6 +32,9 @@ Captioner = Annotated[
 CaptionerUrl = Annotated[str | None, Option(help="The OpenAI-compatible server of --captioner.")]
 Reader = Annotated[str | None, Option(help="A language model that reads the context.")]
 ReaderUrl = Annotated[str | None, Option(help="The OpenAI-compatible server of --reader.")]
+Results = Annotated[
+    Path | None, Option("--output", "-o", help="A table, or a contact sheet in .html.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[Path, Option("--output", "-o", help="A .parquet, .jsonl or .csv file.")]
 
@@ -135,8 +134,29 @@ def export(
 
 
 @app.command()
+def find(
+    collection: Annotated[Path, Argument(help="A folder of pictures, or a file of paragraphs.")],
+    query: Annotated[str, Argument(help="What to look for, in quotes.")],
+    top: Annotated[int, Option(min=1, help="At most so many pictures.")] = 10,
+    kb: Facts = None,
+    source: Source = None,
+    profile: Profile = None,
+    captioner: Captioner = None,
+    captioner_url: CaptionerUrl = None,
+    output: Results = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank a collection's pictures by how well they fit some words."""
+    from vqarc.app import asking
+
+    options = {"kb": kb, "source": source, "profile": profile}
+    options |= {"captioner": captioner, "captioner_url": captioner_url}
+    asking.find(collection, query, top, options, output, as_json)
+
+
+@app.command()
 def ask(
-    image: Annotated[Path, Argument(help="A picture; with --questions, a folder of them.")],
+    image: Annotated[Path, Argument(help="A picture, a folder of them, or a file of paragraphs.")],
     question: Annotated[str | None, Argument(help="The question, in quotes.")] = None,
     choice: Annotated[list[str] | None, Option(help="An allowed answer. Repeat it.")] = None,
     kb: Facts = None,
@@ -149,58 +169,23 @@ def ask(
     reader: Reader = None,
     reader_url: ReaderUrl = None,
     questions: Annotated[Path | None, Option(help="A table with image and question.")] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="A table for its answers.")
-    ] = None,
+    output: Results = None,
     as_json: AsJson = False,
 ) -> None:
-    """Answer a question about a picture, and show the evidence."""
-    single = question is not None and not (questions or output or image.is_dir())
-    if not single and (question is not None or choice or not questions):
-        raise UserError('give IMAGE "QUESTION" [--choice A], or FOLDER --questions FILE [-o FILE]')
-    from vqarc.answering.answerer import Answerer
-    from vqarc.app import batch
-    from vqarc.io.images import Picture
-    from vqarc.io.tables import check_writable
-    from vqarc.text.questions import asking_fault
-
-    options = (run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url)
-    if questions is None:
-        if fault := asking_fault(question or "", choice or []):
-            raise UserError(fault)
-        _ = Picture(image).size  # a wrong name shows before any model loads
-        answer = Answerer(*options).ask(image, question or "", choice or [])
-        print(json.dumps(answer.to_dict()) if as_json else printable(_as_text(answer)))
-        return
-    if output:
-        check_writable(output, questions, kb)
-    with TemporaryDirectory() as scratch:
-        jobs = batch.read_jobs(questions, image, Path(scratch))
-        records = batch.answer_all(Answerer(*options), jobs)
-    if output:
-        batch.write_answers(output, records)
-        say(f"Wrote {output}")
-    else:
-        print("\n".join(json.dumps(record, default=str) for record in records))
-    if errors := dict.fromkeys(record["error"] for record in records if record["error"]):
-        raise UserError(f"some questions have no answer: {some_of(errors)}")
-
-
-def _as_text(answer: Answer) -> str:
-    lines = [f"{answer.answer} ({answer.confidence:.0%})"] if answer.answer else []
-    for sentence in answer.evidence:
-        box = f"box {' '.join(f'{side:.0f}' for side in sentence.box)}" if sentence.box else None
-        reply = f"reply of the {', '.join(sentence.witnesses)}" if sentence.witnesses else None
-        origin = [reply, sentence.fact_id and f"fact {sentence.fact_id}", box]
-        lines.append(
-            f"  because: {sentence.text} [{'; '.join(filter(None, origin)) or sentence.kind}]"
+    """Answer a question about a picture, or about each of many, and show the evidence."""
+    if (question is None) == (questions is None) or (questions and choice):
+        raise UserError(
+            'give IMAGE or COLLECTION, then "QUESTION" [--choice A] or --questions FILE'
         )
-    if answer.note:
-        lines.append(f"  {answer.note}" if answer.answer else answer.note)
-    likely = [other for other in answer.alternatives if other.confidence >= 0.01]
-    if others := [f"{other.answer} ({other.confidence:.0%})" for other in likely]:
-        lines.append(f"  {'or' if answer.answer else 'guesses'}: {', '.join(others)}")
-    return "\n".join(lines)
+    from vqarc.app import asking
+
+    options = {"run": run, "kb": kb, "source": source, "profile": profile, "focus": focus}
+    options |= {"captioner": captioner, "captioner_url": captioner_url}
+    options |= {"reader": reader, "reader_url": reader_url}
+    if questions:
+        asking.ask_table(image, questions, options, output)
+    else:
+        asking.ask(image, question or "", choice or [], options, output, as_json)
 
 
 @app.command()
@@ -248,6 +233,9 @@ def evaluate(
 
 @app.command()
 def serve(
+    collection: Annotated[
+        Path | None, Argument(help="A folder of pictures, or a file of paragraphs, to search.")
+    ] = None,
     kb: Facts = None,
     run: Run = None,
     source: Source = None,
@@ -260,15 +248,13 @@ def serve(
     port: Annotated[int, Option(min=1, max=65535)] = 7860,
 ) -> None:
     """Serve a page, on this machine only, for asking about pictures."""
-    if not find_spec("gradio"):
+    if not all(map(find_spec, ("fastapi", "python_multipart", "uvicorn"))):
         raise UserError("this needs the serve extra: pip install '.[serve]' in the vqarc checkout")
     from vqarc.answering.answerer import Answerer
-    from vqarc.app import page
+    from vqarc.app.page.server import serve
 
-    page.serve(
-        Answerer(run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url),
-        port,
-    )
+    options = (run, kb, source, profile, focus, captioner, captioner_url, reader, reader_url)
+    serve(Answerer(*options), collection, port, warm_up=not (captioner_url or reader_url))
 
 
 @app.command()

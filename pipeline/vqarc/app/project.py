@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vqarc.app import fingerprints
+from vqarc.app.checks import lacks_answers
 from vqarc.app.presets import INPUT, SQUAD, as_yaml, preset_params
 from vqarc.config.params import NO_FILE, Params
+from vqarc.config.registry import UNLABELLED
 from vqarc.console import say
 from vqarc.errors import UserError
 from vqarc.io.files import write_text
@@ -42,7 +44,7 @@ def init(
     else:
         if folder.exists() and any(path.name != ".git" for path in folder.iterdir()):
             raise UserError(f"{folder} is not empty")
-        name = preset or ("folder" if data else "sample")
+        name = preset or ("sample" if not data else UNLABELLED if lacks_answers(data) else "folder")
         create(folder, preset_params(name, data, profile, squad is not None, settings))
     for path, target in links.items():
         link(folder / path, target)
@@ -69,7 +71,15 @@ def create(folder: Path, params: Params) -> None:
     fingerprints.make_folder(folder)
     link(folder / "pipeline/vqarc", PACKAGE)
     subprocess.run(["git", "init", "--quiet", str(folder)], check=True)
-    write_text(folder / "dvc.yaml", (TEMPLATE / "dvc.yaml").read_text())
+    write_text(folder / "dvc.yaml", pipeline_for(params.dataset.name))
+
+
+def pipeline_for(dataset: str) -> str:
+    """The text of dvc.yaml. Without answers, other stages follow `describe`."""
+    whole = (TEMPLATE / "dvc.yaml").read_text()
+    if dataset != UNLABELLED:
+        return whole
+    return whole[: whole.index("  focus:\n")] + (TEMPLATE / "unlabelled.yaml").read_text()
 
 
 def link(path: Path, target: Path) -> None:

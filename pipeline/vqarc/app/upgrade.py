@@ -8,7 +8,7 @@ from pathlib import Path
 from ruamel.yaml import YAML, YAMLError
 
 from vqarc.app import fingerprints
-from vqarc.app.project import PACKAGE, TEMPLATE, is_project, link
+from vqarc.app.project import PACKAGE, TEMPLATE, is_project, link, pipeline_for
 from vqarc.config.params import Params
 from vqarc.config.readers import for_its_head
 from vqarc.config.section import validate
@@ -48,8 +48,8 @@ def _modules(folder: Path) -> dict[str, str]:
 
 def _project_files(folder: Path) -> dict[str, str]:
     renewed = {f"stages/{f.name}": f.read_text() for f in (TEMPLATE / "stages").glob("*.py")}
-    renewed["dvc.yaml"] = (TEMPLATE / "dvc.yaml").read_text()
     renewed["params.yaml"] = upgraded_params(folder / "params.yaml")
+    renewed["dvc.yaml"] = pipeline_for(YAML().load(renewed["params.yaml"])["dataset"]["name"])
     ignored = read_text(folder / ".gitignore") if (folder / ".gitignore").exists() else ""
     wanted = (TEMPLATE / "gitignore").read_text().splitlines()
     if lacking := [line for line in wanted if line[:1] == "/" and line not in ignored.split()]:

@@ -19,7 +19,7 @@ from vqarc.config.readers import (
     SpanParams,
     TrainingParams,
 )
-from vqarc.config.registry import FILE_SOURCES, FOLD_COUNTS, LOADERS, SOURCES
+from vqarc.config.registry import FILE_SOURCES, FOLD_COUNTS, LOADERS, SOURCES, UNLABELLED
 from vqarc.config.section import Count, Natural, Section, Share, Url, validate
 from vqarc.errors import UserError
 
@@ -28,11 +28,12 @@ DETECTOR = "facebook/detr-resnet-50"
 MATCHER = "google/siglip2-base-patch16-224"
 CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
 FLORENCE = "florence-community/Florence-2-base"  # the copy that runs without remote code
+_DATASETS = [*LOADERS, UNLABELLED]
 Precision = Literal["auto", "int8", "float32", "bfloat16"]
 
 
 class DatasetParams(Section):
-    name: Annotated[str, AfterValidator(lambda name: check_name(name, LOADERS))] = "sample"
+    name: Annotated[str, AfterValidator(lambda name: check_name(name, _DATASETS))] = "sample"
     path: str = "data/sample"
     images: str = "data/sample/images"
     validation_share: Share = 0.1
@@ -167,7 +168,7 @@ class EvaluateParams(Section):
 
 
 class ReportParams(Section):
-    examples: Annotated[Natural, Field(le=2000)] = 60
+    examples: Annotated[Natural, Field(le=20_000)] = 6000
 
 
 class Params(Section):

@@ -2,14 +2,14 @@
 
 import pkgutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from vqarc.errors import UserError
 
 
-def check_name(name: str, built_in: Mapping[str, str]) -> str:
+def check_name(name: str, built_in: Collection[str]) -> str:
     if name not in built_in and ":" not in name:
         raise ValueError(f"{name!r} is none of {', '.join(built_in)}, nor a module:Class")
     return name

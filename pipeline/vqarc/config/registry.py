@@ -15,6 +15,7 @@ LOADERS = {
     "aokvqa-direct": "vqarc.datasets.vqa:load_aokvqa_direct",
     "pope": "vqarc.datasets.vqa:load_pope",
 }
+UNLABELLED = "unlabelled"  # a dataset with no answers, whose project has a pipeline of its own
 FOLD_COUNTS = {"fvqa": 5}  # every other dataset has one
 SOURCES = {
     "dense": "vqarc.captioning.dense.source:Dense",

@@ -5,6 +5,7 @@ import their code late, because torch and scikit-learn take seconds to load.
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -19,12 +20,12 @@ from vqarc.context.select import select
 from vqarc.io.facts import load_facts
 from vqarc.io.focus import with_choices
 from vqarc.io.images import Picture, blaming
-from vqarc.records.fact import Fact
 from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
 from vqarc.text.words import content_stems
 
 if TYPE_CHECKING:
+    from vqarc.retrieval.index import KnowledgeBase
     from vqarc.retrieval.retrieval import Retrieval
 
 
@@ -33,26 +34,42 @@ class ContextBuilder:
         self,
         params: ContextParams,
         knowledge: tuple[Path, Path] | None = None,
-        own_facts: Sequence[Fact] = (),
+        own_facts: KnowledgeBase | None = None,
     ) -> None:
         """`knowledge` is a fitted retriever's folder and the file of its facts."""
         self.params, self._knowledge, self._own_facts = params, knowledge, own_facts
         self._paragraphs: dict[str, list[Sentence]] = {}  # by the picture's hash
 
-    def build(self, picture: Picture, questions: Sequence[Asked]) -> list[list[Sentence]]:
-        paragraph = self.describe(picture)
-        steps = zip(
-            questions, self.focus(picture, questions), self.facts(questions, paragraph), strict=True
-        )
+    def build(
+        self,
+        picture: Picture,
+        questions: Sequence[Asked],
+        paragraph: Sequence[Sentence] | None = None,
+        look_again: bool = True,
+    ) -> list[list[Sentence]]:
+        """Given a paragraph, and without looking again, the picture is not opened."""
+        paragraph = self.describe(picture) if paragraph is None else list(paragraph)
+        heard = self.focus(picture, questions) if look_again else [[] for _ in questions]
+        steps = zip(questions, heard, self.facts(questions, paragraph), strict=True)
         return [self.select(asked, paragraph, focus, facts) for asked, focus, facts in steps]
 
     def describe(self, picture: Picture) -> list[Sentence]:
         if picture.sha256 not in self._paragraphs:
-            sources = self._sources
+            sources = self.sources
             with blaming(picture.path):
                 found = [source.describe(picture) for source in sources]
             self._paragraphs[picture.sha256] = join_paragraphs(found, self.params.describe)
         return self._paragraphs[picture.sha256]
+
+    @property
+    def pictures_at_once(self) -> int:
+        return max(getattr(source, "pictures_at_once", 1) for source in self.sources)
+
+    def prepare(self, pictures: Sequence[Picture]) -> None:
+        """With this and `describe`, the builder is a caption source: the union of its own."""
+        for source in self.sources:
+            if hasattr(source, "prepare"):
+                source.prepare(pictures)
 
     def focus(self, picture: Picture, questions: Sequence[Asked]) -> list[list[Sentence]]:
         if self.params.focus.source == "none":
@@ -104,16 +121,19 @@ class ContextBuilder:
         if not self._own_facts:
             return None
         from vqarc.retrieval.retrieval import Retrieval
+        from vqarc.retrieval.retriever import Retriever
 
-        taken = {fact.fact_id for fact in self.retrieval.base.facts} if self.retrieval else set()
-        facts = [
-            fact._replace(fact_id=f"kb:{fact.fact_id}") if fact.fact_id in taken else fact
-            for fact in self._own_facts
-        ]
-        return Retrieval.load(None, facts, RetrieveParams())
+        base = copy(self._own_facts)
+        if self.retrieval:
+            taken = {fact.fact_id for fact in self.retrieval.base.facts}
+            base.facts = [
+                fact._replace(fact_id=f"kb:{fact.fact_id}") if fact.fact_id in taken else fact
+                for fact in base.facts
+            ]
+        return Retrieval(base, Retriever(), RetrieveParams())
 
     @cached_property
-    def _sources(self) -> list[CaptionSource]:
+    def sources(self) -> list[CaptionSource]:
         describe = self.params.describe
         return [resolve(name, SOURCES)(describe) for name in describe.sources]
 

@@ -38,8 +38,8 @@ def load(params: DatasetParams, scratch: Path) -> Dataset:
                 (table.parent.relative_to(folder) / image).as_posix() if beside else image
             )
             rows.append(replace(row, cells={**row.cells, row.columns["image"]: None}))
-    facts_file = _find(folder, "facts", (*SUFFIXES, ".txt"))
-    facts = {fact.fact_id: fact for fact in read_facts(facts_file)} if facts_file else {}
+    known = facts_file(folder)
+    facts = {fact.fact_id: fact for fact in read_facts(known)} if known else {}
     questions: dict[str, Question] = {}
     labelled = zip(rows, images, read_answers(rows), _splits(rows, images, params), strict=True)
     for position, (row, image, answers, split) in enumerate(labelled):
@@ -70,18 +70,30 @@ def load(params: DatasetParams, scratch: Path) -> Dataset:
     return Dataset(list(questions.values()), list(facts.values()), images=pictures)
 
 
-def question_tables(folder: Path) -> list[Path]:
+def facts_file(folder: Path) -> Path | None:
+    return _find(folder, "facts", (*SUFFIXES, ".txt"))
+
+
+def tables_in(folder: Path) -> list[Path]:
     """Our questions table, or else Hugging Face's: metadata.csv, or files named for their split."""
     if found := _find(folder, "questions", SUFFIXES) or _find(folder, "metadata", SUFFIXES):
         return [found]
-    parts = [
+    return [
         path
         for path in sorted([*folder.glob("*"), *folder.glob("*/*")])
         if path.suffix.lower() in SUFFIXES and _named_split(path.relative_to(folder).parts)
     ]
-    if not parts:
+
+
+def question_tables(folder: Path) -> list[Path]:
+    if not (tables := tables_in(folder)):
         raise UserError(f"{folder} has no questions.csv; for a benchmark, name its --preset")
-    return parts
+    return tables
+
+
+def has_answers(folder: Path) -> bool:
+    rows = (row for table in tables_in(folder) for row in read_table(table, ["image", "question"]))
+    return any(row.text("answer") for row in rows)
 
 
 def _named_split(parts: Sequence[str], pattern: str = r"(\w+?)(?:-\d.*|\.\w+)?") -> str | None:

@@ -69,6 +69,17 @@ def ingest(params: DatasetParams, folder: Path) -> None:
     say(f"{len(questions):,} questions, {len(manifest):,} images, {len(dataset.facts):,} facts")
 
 
+def ingest_unlabelled(params: DatasetParams, folder: Path) -> None:
+    """Every picture is listed, whether or not a question names it."""
+    files = list_images(Path(params.images))
+    manifest = (
+        {"image": name, "file": path.as_posix(), "sha256": hash_file(path)}
+        for name, path in track(files.items(), "Hashing images")
+    )
+    schemas.write_rows(folder / "images.parquet", schemas.IMAGES, manifest, {})
+    say(f"{len(files):,} images")
+
+
 def load_dataset(params: DatasetParams, scratch: Path) -> Dataset:
     loader: Loader = resolve(params.name, LOADERS)
     try:

@@ -16,7 +16,7 @@ from vqarc.text.official import as_submitted, credit
 from vqarc.text.questions import question_word
 from vqarc.text.words import base_forms
 
-_FEWEST_IMAGES = 30
+FEWEST_IMAGES = 30
 _POPE = ("accuracy", "precision", "recall", "f1", "yes_share")
 _ERRORS = ["answer_not_in_context", "missed_by_reader"]
 _RETRIEVAL = ["fact_ranked_first", "fact_in_candidates", "fact_in_context", "fact_is_top_evidence"]
@@ -113,7 +113,7 @@ def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]
     if not any(outcome.direct_answer for outcome in outcomes):
         del rows["direct"]
     metrics = _scores(rows, params)
-    if (images := rows["image"].nunique()) < _FEWEST_IMAGES:
+    if (images := rows["image"].nunique()) < FEWEST_IMAGES:
         metrics["caution"] = (
             f"Too few test pictures ({images}) for these scores and intervals to mean much."
         )

@@ -7,10 +7,13 @@ import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from vqarc.errors import UserError
+
+_CODE = (".py", ".yaml", ".json")
 
 
 def read_text(path: Path) -> str:
@@ -78,6 +81,16 @@ def write_json(path: Path, value: object) -> None:
 def hash_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def hash_code(*names: str) -> str:
+    """Of modules and packages, such as "vqarc.text", for keys to what their code has made."""
+    files: list[Path] = []
+    for spec in filter(None, map(find_spec, names)):
+        folders = spec.submodule_search_locations or ()
+        files += [f for folder in folders for f in Path(folder).rglob("*") if f.suffix in _CODE]
+        files += [Path(spec.origin)] if spec.has_location and spec.origin else []
+    return hash_value(sorted(map(hash_file, files)))
 
 
 def hash_value(value: object) -> str:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from vqarc.console import waiting
 from vqarc.errors import UserError
 from vqarc.io import store
 from vqarc.io.files import hash_file, hash_value
@@ -79,6 +80,13 @@ def _download(name: str) -> Path:
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **{**options, "delay": 2, "leave": False})
 
+        def update(self, n: float | None = 1) -> Any:
+            if not self.disable and self.unit == "B" and self.total:
+                wait.text = (
+                    f"Downloading {name}, once: {self.n // 10**6} of {self.total // 10**6} MB"
+                )
+            return super().update(n)
+
     repository, _, revision = name.partition("@")
     fetch = partial(
         snapshot_download,
@@ -93,7 +101,8 @@ def _download(name: str) -> Path:
         if store.load(_whole(folder)):
             return folder
     try:
-        folder = Path(fetch(tqdm_class=DelayedBar))
+        with waiting(f"Downloading {name}, once") as wait:
+            folder = Path(fetch(tqdm_class=DelayedBar))
     except Exception as error:  # the hub's client raises many unrelated types
         raise UserError(f"cannot get the model {name}: {_advice(error, repository)}") from error
     store.save(_whole(folder), b"yes")

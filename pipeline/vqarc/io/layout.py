@@ -14,6 +14,8 @@ FOCUS = Path("data/focus/focus.parquet")
 FEATURES = Path("data/features/features.parquet")
 VECTORS = Path("data/vectors")
 PRETRAINED = Path("data/pretrained")
+COLLECTION = Path("data/collection")
+ANSWERS = Path("results/answers.csv")
 REPORT = Path("report.html")
 TABLES = Path("tables.md")
 

@@ -55,6 +55,12 @@ def parts(path: Path, stem: str) -> list[Path]:
     return found
 
 
+def holds_paragraphs(path: Path) -> bool:
+    """By its name, or by those of the files in it."""
+    files = path.glob("paragraphs*") if path.is_dir() else [path]
+    return any(file.suffix.lower() in SUFFIXES for file in files)
+
+
 def read_paragraphs(path: Path) -> dict[str, Paragraph]:
     paragraphs: dict[str, Paragraph] = {}
     for part in parts(path, "paragraphs"):

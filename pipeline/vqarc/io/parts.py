@@ -10,7 +10,7 @@ import torch
 from huggingface_hub.constants import HF_ASSETS_CACHE
 from torch import Tensor, nn
 
-from vqarc.console import say
+from vqarc.console import say, waiting
 from vqarc.hardware import devices
 from vqarc.io import hub, store
 from vqarc.io.runner import Runner
@@ -66,12 +66,14 @@ class Parts:
         from vqarc.hardware import openvino
 
         def convert() -> bytes:
-            say(f"Preparing {self.provenance['model']} for this CPU, once: {part.__name__}")
-            module = self._build(part)
+            text = f"Preparing {self.provenance['model']} for this CPU, once: {part.__name__}"
+            say(text)
             shapes = tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in part.free_axes)
-            return openvino.convert(
-                torch.export.export(module, module.examples(), dynamic_shapes=shapes)
-            )
+            with waiting(text):
+                module = self._build(part)
+                return openvino.convert(
+                    torch.export.export(module, module.examples(), dynamic_shapes=shapes)
+                )
 
         key = ["int8", self.weights.sha256, inspect.getsource(part), openvino.VERSION]
         with store.elsewhere(Path(HF_ASSETS_CACHE, "vqarc")):  # beside the weights, for all stores

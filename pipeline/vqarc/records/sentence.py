@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 type Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the upright original
 KINDS = ("caption", "object", "scene", "action", "text", "focus", "fact")
+YOURS = "yours"  # the `fact_id` of a sentence that the user wrote while asking
 # Who may vote for an answer, and the model behind each.
 WITNESSES = {
     **dict.fromkeys(("captioner", "rephrased", "unprompted", "region"), "captioner"),

@@ -4,14 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from vqarc.io import store
+from vqarc.io.facts import read_facts
+from vqarc.io.files import hash_code, hash_file
 from vqarc.records.fact import Fact, relation_key
 from vqarc.records.query_type import CONCEPT_KINDS
 from vqarc.records.sentence import Sentence
-from vqarc.text.words import FUNCTION_WORDS, base_forms, stem
+from vqarc.text.words import FUNCTION_WORDS, base_forms, content_stems
 
 _LONGEST_CONCEPT = 4  # words
 # Paragraphs use these to place and hedge; they name nothing in the picture.
@@ -31,6 +37,15 @@ class Sighting:
     score: float = 0.0
 
 
+class Index(NamedTuple):
+    """All of it fits in JSON."""
+
+    links: dict[str, dict[str, list[int]]]  # by concept and relation
+    words: list[str]
+    far_ends: list[int]  # the words of each link's far end, one link after another
+    sizes: list[int]  # how many each link has
+
+
 class KnowledgeBase:
     """A link leads from a concept to the far end of a fact that involves it.
 
@@ -38,38 +53,30 @@ class KnowledgeBase:
     triple has the first link only, from each of its words to all of them.
     """
 
-    def __init__(self, facts: Sequence[Fact]) -> None:
+    def __init__(self, facts: Sequence[Fact], index: Index | None = None) -> None:
         self.facts = facts
-        self.links: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self._columns: dict[str, int] = {}
-        concept_of, columns_of = cache(_concept), cache(self._add_columns)
-        key_of = cache(relation_key)
-        far_ends: list[list[int]] = []
-        for index, fact in enumerate(facts):
-            if fact.relation:
-                subjects = {concept_of(fact.subject), concept_of(fact.subject_alias)}
-                objects = {concept_of(fact.object), concept_of(fact.object_alias)}
-                far_ends += [columns_of(fact.object), columns_of(fact.subject)]
-            else:
-                subjects, objects = set(base_forms(fact.text)), set()
-                far_ends += [columns_of(fact.text), []]
-            for link, concepts in enumerate((subjects, objects), 2 * index):
-                for concept in concepts:
-                    if concept and concept not in _NOT_CONCEPTS:
-                        self.links[concept][key_of(fact.relation)].append(link)
-
-        columns = np.fromiter((column for end in far_ends for column in end), np.int64)
-        counts = np.bincount(columns, minlength=len(self._columns))
-        self._weights = np.log((len(far_ends) + 2) / (counts + 1))  # rare words say more
-        starts = np.cumsum([0, *map(len, far_ends)])
-        shape = (len(far_ends), len(self._columns))
+        self.links, words, ends, sizes = index or _index(facts)
+        self._columns = {word: column for column, word in enumerate(words)}
+        columns = np.array(ends, np.int64)
+        counts = np.bincount(columns, minlength=len(words))
+        self._weights = np.log((len(sizes) + 2) / (counts + 1))  # rare words say more
+        starts, shape = np.cumsum([0, *sizes]), (len(sizes), len(words))
         self._far_ends = csr_array((self._weights[columns], columns, starts), shape)
-        self._ones = np.ones(len(self._columns))
+        self._ones = np.ones(len(words))
         self._far_end_weights = self._far_ends @ self._ones
 
-    def _add_columns(self, text: str) -> list[int]:
-        stems = sorted({stem(form) for form in base_forms(text)} - {""})
-        return [self._columns.setdefault(word, len(self._columns)) for word in stems]
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """A user's file of facts. The store keeps its index."""
+
+        def build() -> object:
+            facts = read_facts(path)
+            return [list(zip(*facts, strict=True)), _index(facts)]
+
+        code = hash_code(__name__, "vqarc.io", "vqarc.records", "vqarc.text")
+        key = ["knowledge base", hash_file(path), path.suffix.lower(), code]
+        columns, index = store.remember_json(key, build)
+        return cls(list(map(Fact, *columns, strict=True)), Index(*index))
 
     def sightings(self, paragraph: Iterable[Sentence]) -> dict[str, Sighting]:
         """The known concepts among a paragraph's words. One in a caption may be of any kind."""
@@ -99,6 +106,31 @@ class KnowledgeBase:
             shared / np.maximum(self._far_end_weights[links], 1e-9),
             shared / max(self._weights[columns].sum(), 1e-9),
         )
+
+
+def _index(facts: Sequence[Fact]) -> Index:
+    links: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    words: dict[str, int] = {}
+
+    @cache
+    def columns_of(text: str) -> list[int]:
+        return [words.setdefault(word, len(words)) for word in sorted(content_stems(text))]
+
+    concept_of, key_of = cache(_concept), cache(relation_key)
+    far_ends: list[list[int]] = []
+    for position, fact in enumerate(facts):
+        if fact.relation:
+            subjects = {concept_of(fact.subject), concept_of(fact.subject_alias)}
+            objects = {concept_of(fact.object), concept_of(fact.object_alias)}
+            far_ends += [columns_of(fact.object), columns_of(fact.subject)]
+        else:
+            subjects, objects = set(base_forms(fact.text)), set()
+            far_ends += [columns_of(fact.text), []]
+        for link, concepts in enumerate((subjects, objects), 2 * position):
+            for concept in concepts:
+                if concept and concept not in _NOT_CONCEPTS:
+                    links[concept][key_of(fact.relation)].append(link)
+    return Index(links, list(words), list(chain(*far_ends)), list(map(len, far_ends)))
 
 
 def _concept(name: str) -> str:

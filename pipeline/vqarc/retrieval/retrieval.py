@@ -37,16 +37,14 @@ class Retrieval:
     reranker: Reranker | None = None
 
     @classmethod
-    def load(cls, folder: Path | None, facts: Sequence[Fact], params: RetrieveParams) -> Self:
-        """Without a folder, the ranker has its default weights."""
+    def load(cls, folder: Path, facts: Sequence[Fact], params: RetrieveParams) -> Self:
         retrieval = cls(KnowledgeBase(facts), Retriever(), params)
-        if folder:
-            with naming_damage(folder):
-                retrieval.retriever = Retriever.load(folder)
-                if (folder / "reranker.json").exists():
-                    from vqarc.retrieval.reranker import Reranker
+        with naming_damage(folder):
+            retrieval.retriever = Retriever.load(folder)
+            if (folder / "reranker.json").exists():
+                from vqarc.retrieval.reranker import Reranker
 
-                    retrieval.reranker = Reranker.load(folder)
+                retrieval.reranker = Reranker.load(folder)
         return retrieval
 
     def retrieve(

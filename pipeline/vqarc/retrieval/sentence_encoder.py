@@ -21,16 +21,17 @@ class SentenceEncoder:
     def __init__(self, model: str) -> None:
         self.name = model
         self._runner = Runner(hub.find(model), "auto")
+        self.provenance = self._runner.provenance
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
+    def encode(self, texts: Sequence[str], keep: bool = True) -> np.ndarray:
         """(texts, width). Long lists, such as a knowledge base's, are kept in the store."""
         starts = range(0, len(texts), _STORED_TOGETHER)
         parts = []
         for start in track(starts, "Encoding") if len(starts) > 1 else starts:
             part = list(texts[start : start + _STORED_TOGETHER])
-            key = ["sentence vectors", self._runner.provenance, _MOST_PIECES, part]
+            key = ["sentence vectors", self.provenance, _MOST_PIECES, part]
             compute = partial(self._run, part)
-            raw = store.remember(key, compute) if len(part) > _RUN_TOGETHER else compute()
+            raw = store.remember(key, compute) if keep and len(part) > _RUN_TOGETHER else compute()
             parts.append(np.frombuffer(raw, np.float16).reshape(len(part), -1))
         return np.concatenate(parts, dtype=np.float32)
 

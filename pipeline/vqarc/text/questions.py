@@ -29,6 +29,12 @@ def asking_fault(question: str, choices: Sequence[str] = ()) -> str | None:
     return question_fault(question, choices) or _language_fault(question)
 
 
+def search_fault(query: str, top: int) -> str | None:
+    if fault := question_fault(query):
+        return fault.replace("the question", "the query")
+    return None if top >= 1 else "top should be at least 1"
+
+
 def _language_fault(question: str) -> str | None:
     """Only where it is plain: a few words say little about their language."""
     unquoted = re.sub(r'["“«].*?["”»]', "", question)

@@ -9,11 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from vqarc.answering.answer import Answer
-from vqarc.answering.answerer import Answerer, Query
+from vqarc.answering.answerer import Answerer, Given, Query
 from vqarc.console import track
 from vqarc.datasets.embedded import unpack_image
 from vqarc.errors import UserError
-from vqarc.io.image_names import list_images, match_names, why_unmatched
+from vqarc.io.image_names import match_names, why_unmatched
 from vqarc.io.images import BrokenImageError
 from vqarc.io.tables import CSV_SUFFIXES, column_name, read_table, write_table
 from vqarc.text.questions import asking_fault
@@ -29,9 +29,8 @@ class Job:
     cells: Record  # the table's row
 
 
-def read_jobs(path: Path, folder: Path, scratch: Path) -> list[Job]:
-    """`scratch` takes the pictures that the table holds itself."""
-    files = list_images(folder)
+def read_jobs(path: Path, folder: Path, files: dict[str, Path], scratch: Path) -> list[Job]:
+    """`files` are the folder's pictures. `scratch` takes those that the table holds itself."""
     rows = [
         (row, unpack_image(row, scratch, files)) for row in read_table(path, ["image", "question"])
     ]
@@ -50,15 +49,18 @@ def read_jobs(path: Path, folder: Path, scratch: Path) -> list[Job]:
     return jobs
 
 
-def answer_all(answerer: Answerer, jobs: Sequence[Job]) -> list[Record]:
+def answer_all(
+    answerer: Answerer, jobs: Sequence[Job], paragraphs: Given | None = None, focus: bool = True
+) -> list[Record]:
     """A record for each job. One about a broken picture has an `error` and no answer."""
-    errors = {}
-    for image in track(dict.fromkeys(job.query.image for job in jobs), "Describing"):
+    errors, images = {}, dict.fromkeys(job.query.image for job in jobs)
+    for image in track([i for i in images if str(i) not in (paragraphs or ())], "Describing"):
         try:
             answerer.describe(image)
         except BrokenImageError as error:
             errors[image] = str(error)
-    answers = iter(answerer.ask_many(job.query for job in jobs if job.query.image not in errors))
+    queries = (job.query for job in jobs if job.query.image not in errors)
+    answers = iter(answerer.ask_many(queries, paragraphs, focus))
     return [
         {"image": job.image, "question": job.query.question}
         | own
@@ -87,9 +89,11 @@ def _own_columns(jobs: Sequence[Job]) -> list[Record]:
 
 def write_answers(path: Path, records: Sequence[Record]) -> None:
     flat = path.suffix.lower() in CSV_SUFFIXES  # a cell cannot hold a list
-    columns = {name: [record[name] for record in records] for name in records[0]}
-    for name, part in (("alternatives", "answer"), ("evidence", "text")) if flat else ():
-        columns[name] = [" | ".join(item[part] for item in items) for items in columns[name]]
+    names = records[0] if records else ["image"]
+    columns = {name: [record[name] for record in records] for name in names}
+    for name, part in (("alternatives", "answer"), ("evidence", "text")):
+        if flat and name in columns:
+            columns[name] = [" | ".join(item[part] for item in items) for items in columns[name]]
     write_table(path, pa.table({name: _array(cells) for name, cells in columns.items()}), {})
 
 

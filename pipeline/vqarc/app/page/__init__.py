@@ -1,0 +1,1 @@
+"""The local web page. Its HTML and script are in views/."""

@@ -1,0 +1,1 @@
+"""Searching and questioning many pictures at once."""

@@ -1,0 +1,135 @@
+"""Ranking a collection's pictures for a query, by their looks, meaning, words and facts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from vqarc.answering.answer import Evidence
+from vqarc.captioning.matcher import Matcher
+from vqarc.captioning.phrases import COLORS
+from vqarc.collection.index import Index
+from vqarc.collection.terms import stems_of, words_of
+from vqarc.records.fact import Fact
+from vqarc.records.sentence import Sentence
+from vqarc.retrieval.index import KnowledgeBase
+from vqarc.retrieval.sentence_encoder import SentenceEncoder
+from vqarc.text.synonyms import stems_with_synonyms
+from vqarc.text.words import content_stems, stem
+
+# Weights of the picture's vector, the paragraph's, BM25 and 1. They were fitted to rank training
+# photos by their captions; the last puts what does not fit below 0.
+_WITH_LOOK, _WITHOUT_LOOK = (85, 3.3, 0.07, -9.5), (0, 15, 0.24, -8.0)
+_FOR_ALL_WORDS, _FOR_A_FACT, _FOR_READ_TEXT = 4, 3, 0.5
+_SAME_MEANING = 0.75  # of two words' vectors
+_FILLERS = content_stems("something thing anything object show say read text word written use")
+_LEAST_COVER, _MOST_FACTS, _MOST_EVIDENCE = 0.3, 50, 3
+
+
+@dataclass(frozen=True)
+class Hit:
+    image: str
+    score: float  # from 0.5, where a picture begins to fit, to 1
+    evidence: list[Evidence]
+
+
+class Search:
+    """Arrays have a place for each of the index's ids."""
+
+    def __init__(self, index: Index, encoder: SentenceEncoder, facts: KnowledgeBase | None) -> None:
+        self._index, self._encoder, self._facts = index, encoder, facts
+        self._images = {number: image for image, number in index.ids().items()}
+        self._gists, self._looks = (index.vectors("id", c, "pictures") for c in ("gist", "look"))
+        self._words, self._meanings = index.vectors("word", "vector", "words")
+        self._size = 1 + max(self._gists[0], default=0)
+        self._matcher = Matcher("auto") if self._looks[0] else None
+
+    def find(self, query: str, top: int) -> list[Hit]:
+        words = list(dict.fromkeys(words_of(query)))
+        words = [word for word in words if stem(word) not in _FILLERS] or words
+        gist, *meanings = self._encoder.encode([query, *words])
+        groups = list(map(self._same, words, meanings, strict=True))
+        stems = set[str]().union(*groups)
+        logits = self._fits(query, gist, stems)
+        logits += _FOR_READ_TEXT * self._spread(self._index.with_any([*map(stem, words)], "read"))
+
+        bonuses, reasons = np.zeros(self._size), {}
+        for cover, fact, concept in self._fitting_facts(set(map(stem, words))):
+            for number in self._naming(concept):
+                bonuses[number], reasons[number] = _FOR_A_FACT * cover, (fact, concept)
+        for number in self._naming(groups):
+            bonuses[number] = _FOR_ALL_WORDS
+            reasons.pop(number, None)
+        # What a paragraph names does fit, however small it is in the picture.
+        logits = np.where(bonuses > 0, np.logaddexp(logits, 0) + bonuses, logits)
+
+        hits = []
+        for number in (-logits).argsort(kind="stable")[:top].tolist():
+            if logits[number] > 0 and (image := self._images.get(number)):
+                evidence = _evidence(self._index.paragraph(image).sentences, groups)
+                if number in reasons:
+                    fact, concept = reasons[number]
+                    evidence = [Evidence(fact.text, "fact", None, fact.fact_id, 1.0)]
+                    evidence += _evidence(self._index.paragraph(image).sentences, concept)
+                hits.append(Hit(image, round(float(expit(logits[number] / 2)), 4), evidence))
+        return hits
+
+    def _same(self, word: str, meaning: np.ndarray) -> set[str]:
+        """The stems that mean what a word does. Colours and numbers lie close, and differ."""
+        stems = stems_with_synonyms(word) | {stem(word)}
+        if self._words and word.isalpha() and word not in COLORS:
+            close = np.flatnonzero(self._meanings @ meaning >= _SAME_MEANING)
+            stems |= {stem(self._words[at]) for at in close}
+        return stems - {""}
+
+    def _fits(self, query: str, gist: np.ndarray, stems: set[str]) -> np.ndarray:
+        features, weights = np.zeros((self._size, 4)), np.zeros((self._size, 4))
+        ids, gists = self._gists
+        features[ids, 1], weights[ids] = gists @ gist, _WITHOUT_LOOK
+        features[:, 2], features[:, 3] = self._spread(self._index.with_any(stems, "seen")), 1
+        if self._matcher:
+            ids, looks = self._looks
+            features[ids, 0], weights[ids] = looks @ self._matcher.texts([query])[0], _WITH_LOOK
+        return (features * weights).sum(1)
+
+    def _naming(self, groups: list[set[str]]) -> list[int]:
+        return [number for number in self._index.with_all(groups) if number < self._size]
+
+    def _spread(self, scores: Iterable[tuple[int, float]]) -> np.ndarray:
+        spread = np.zeros(self._size)
+        for number, score in scores:
+            if number < self._size:  # another process may be adding pictures
+                spread[number] = score
+        return spread
+
+    def _fitting_facts(self, stems: set[str]) -> Iterator[tuple[float, Fact, list[set[str]]]]:
+        """Facts with an end that says what the query does, the best last, and their other ends."""
+        if not self._facts:
+            return
+        facts = self._facts.facts
+        of_end, of_query = self._facts.overlap(np.arange(2 * len(facts)), stems)
+        covers = np.sqrt(of_end) * of_query
+        for link in covers.argsort(kind="stable")[-_MOST_FACTS:].tolist():
+            if covers[link] >= _LEAST_COVER:
+                fact = facts[link // 2]
+                if fact.relation:
+                    end = stems_of(fact.object if link % 2 else fact.subject)
+                    yield covers[link], fact, [{own} for own in end]
+                elif rest := {*stems_of(fact.text)} - stems - _FILLERS:
+                    yield covers[link], fact, [rest]
+
+
+def _evidence(sentences: list[Sentence], groups: list[set[str]]) -> list[Evidence]:
+    """Those with most of the query's words, or else the opening one. Each says something new."""
+    has = {s: {at for at, own in enumerate(groups) if own & {*stems_of(s.text)}} for s in sentences}
+    chosen, told, boxed = list[Sentence](), set[int](), set[int]()
+    for sentence in sorted(has, key=lambda own: -len(has[own])):
+        if has[sentence] - (boxed if sentence.box else told):
+            chosen.append(sentence)
+            told |= has[sentence]
+            boxed |= has[sentence] if sentence.box else set()
+    return [
+        Evidence(s.text, s.kind, s.box, None, round(len(has[s]) / max(len(groups), 1), 4))
+        for s in chosen[:_MOST_EVIDENCE] or sentences[:1]
+    ]

@@ -1,0 +1,1 @@
+"""What the report, the contact sheet and the page share."""
