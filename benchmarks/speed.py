@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [ITEM ...] [--json]
 
-Without items, it runs all but `scale`, which takes about a quarter of an hour.
+Without items, it runs all but `scale` and `collection_scale`, which take a quarter of an hour each.
 """
 
 import json
@@ -20,6 +20,8 @@ ITEMS = {
     "batches": "readers",
     "captioning": "captioning",
     "answers": "asking",
+    "collection": "collection",
+    "collection_scale": "collection",
     "retrieval": "retrieval",
     "idle_repro": "pipeline",
     "scale": "pipeline",
@@ -37,7 +39,7 @@ def main(
         print(f"{'':30} {'vqarc':>9} {'baseline':>9} {'ratio':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["VQARC_STORE"] = f"{scratch}/store"  # empty, so no work is skipped
-        for item in items or [item for item in ITEMS if item != "scale"]:
+        for item in items or [item for item in ITEMS if "scale" not in item]:
             for row in pkgutil.resolve_name(f"timing.{ITEMS[item]}:{item}")(Path(scratch)):
                 ratios[row.name] = round(row.ratio, 3)
                 if not as_json:

@@ -119,7 +119,7 @@ def kill_at_random(script, cwd, longest, kills=3, after_each=lambda: None, **var
 
 def run_stages(params, before=lambda: None):
     """Run dvc.yaml's stages in this process and folder, and yield each one's name when it ends."""
-    for name in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]:
+    for name in YAML(typ="safe").load(Path("dvc.yaml"))["stages"]:
         main = runpy.run_path(f"stages/{name}.py")["main"]
         offered = {"reader": list(params.readers), "fold": params.folds}
         wanted = [offered[argument] for argument in list(inspect.signature(main).parameters)[1:]]

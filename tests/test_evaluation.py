@@ -96,6 +96,18 @@ def test_a_choice_is_scored_as_itself_and_any_accepted_answer_counts():
     assert listed.credit(["a couch"]) and not listed.credit(["bed"])
 
 
+@pytest.mark.parametrize(("right", "verdict"), [(2, ": not significant"), (20, ": significant")])
+def test_the_report_says_whether_a_lead_is_significant(right, verdict):
+    outcomes = [outcome("cat", ["cat" if n < right else "dog"]) for n in range(40)]
+    for number, own in enumerate(outcomes):
+        own.asked, own.guesses = replace(own.asked, image=str(number)), ["dog"]
+        own.probabilities = [0.5]
+    metrics = score(outcomes, EvaluateParams()) | {"dataset": {"dataset": "folder", "folds": 1}}
+    run = {"name": "span", "outcomes": outcomes, "metrics": metrics, "curves": []}
+    report = render_report([run], dict.fromkeys(map(str, range(40))), [0], 5)
+    assert f"{right * 2.5} points ahead of the question-only baseline{verdict}" in report
+
+
 def test_the_report_shows_sentences_that_a_reader_did_not_weigh():
     context = [Sentence("A cat sleeps."), Sentence("It is a cat.", "focus", votes={"captioner": 1})]
     one = replace(outcome("cat", ["cat"]), context=context, probabilities=[0.9], attention=[1.0])

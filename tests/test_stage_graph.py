@@ -7,11 +7,13 @@ from dvc.repo import Repo
 from ruamel.yaml import YAML
 
 from helpers import ROOT, copy_project, run_stages, set_params
+from vqarc.app.project import pipeline_for
 from vqarc.config.params import load_params
 from vqarc.config.section import Section
 
 STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
 STAGES = {name: stage.get("do", stage) for name, stage in STAGES.items()}
+UNLABELLED = YAML(typ="safe").load(pipeline_for("unlabelled"))["stages"]
 
 
 def imported_files(path, found):
@@ -25,9 +27,9 @@ def imported_files(path, found):
     return found
 
 
-@pytest.mark.parametrize("name", [name for name in STAGES if name != "check"])
+@pytest.mark.parametrize("name", sorted({*STAGES, *UNLABELLED} - {"check"}))
 def test_a_stage_depends_on_the_code_it_imports(name):
-    deps = [ROOT / dep for dep in STAGES[name]["deps"]]
+    deps = [ROOT / dep for dep in (STAGES | UNLABELLED)[name]["deps"]]
     script = ROOT / f"stages/{name}.py"
     files = imported_files(script, {script})
     files -= {ROOT / "pipeline/vqarc" / name for name in ("console.py", "errors.py")}  # messages

@@ -40,6 +40,8 @@ def cite(
 
 def _supports(sentence: Sentence, asked: Asked, answer: str) -> bool:
     subject, plain = subject_of(asked.question), plainly(answer)
+    if subject.is_all and sentence.kind == "fact":
+        return False
     if subject.kind in ("presence", "count") and subject.name and sentence.kind != "fact":
         if not naming(subject.name, [sentence.text])[0]:
             return sentence.kind == "focus" and mentions(sentence.text, answer)
@@ -81,7 +83,8 @@ def _backers(votes: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) 
 
 
 def _absence(asked: Asked, answer: str, context: Sequence[Sentence]) -> list[Evidence]:
-    subject, texts = subject_of(asked.question), [s.text for s in context if not s.votes]
+    subject = subject_of(asked.question)
+    texts = [s.text for s in context if not s.votes and s.kind != "fact"]
     is_denial = (subject.kind, plainly(answer)) in (("presence", "no"), ("count", "0"))
     if not (is_denial and subject.name) or any(naming(subject.name, texts)):
         return []

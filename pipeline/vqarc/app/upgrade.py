@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, SafeRepresenter, YAMLError
 
 from vqarc.app import fingerprints
 from vqarc.app.project import PACKAGE, TEMPLATE, is_project, link, pipeline_for
@@ -71,6 +71,7 @@ def upgraded_params(path: Path) -> str:
     for section, values in whole.items():
         for key, value in values.items():
             params.setdefault(section, {}).setdefault(key, value)
-    text = io.StringIO()
-    YAML().dump(params, text)
+    text, yaml = io.StringIO(), YAML()
+    yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)  # null, not blank
+    yaml.dump(params, text)
     return text.getvalue()

@@ -19,6 +19,7 @@ from vqarc.io.paragraphs import Paragraph, parts, read_paragraphs
 from vqarc.retrieval.sentence_encoder import SentenceEncoder
 
 _PARAGRAPHS_AT_ONCE = 256
+_WORDS_OF_A_GIST = 36  # more take longer, and rank no better
 
 
 class Indexer:
@@ -85,7 +86,8 @@ class Indexer:
         vectors: Mapping[str, np.ndarray],
     ) -> None:
         told = [paragraphs[image].sentences for image in images]
-        gists = self._encoder.encode([" ".join(s.text for s in own) for own in told], keep=False)
+        openings = (" ".join(s.text for s in own).split()[:_WORDS_OF_A_GIST] for own in told)
+        gists = self._encoder.encode(list(map(" ".join, openings)), keep=False)
         seen = {sentence.text for own in told for sentence in own if sentence.kind != "text"}
         words = self._index.unknown({w for text in seen for w in words_of(text) if w.isalpha()})
         meanings = self._encoder.encode(words, keep=False) if words else gists[:0]

@@ -20,7 +20,7 @@ from vqarc.text.words import content_stems, stem
 
 # Weights of the picture's vector, the paragraph's, BM25 and 1. They were fitted to rank training
 # photos by their captions; the last puts what does not fit below 0.
-_WITH_LOOK, _WITHOUT_LOOK = (85, 3.3, 0.07, -9.5), (0, 15, 0.24, -8.0)
+_WITH_LOOK, _WITHOUT_LOOK = (85, 3.3, 0.07, -9.5), (0, 13.3, 0.27, -7.5)
 _FOR_ALL_WORDS, _FOR_A_FACT, _FOR_READ_TEXT = 4, 3, 0.5
 _SAME_MEANING = 0.75  # of two words' vectors
 _FILLERS = content_stems("something thing anything object show say read text word written use")

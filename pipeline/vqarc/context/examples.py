@@ -9,6 +9,7 @@ from torch.utils.data import Dataset
 
 from vqarc.context.tokenize import WORD_CHARACTERS, Tokens
 from vqarc.io.ragged import Ragged
+from vqarc.records.sentence import KINDS
 from vqarc.text.words import stem
 
 
@@ -83,6 +84,10 @@ class Example:
     @property
     def texts(self) -> list[str]:
         return list(map(self.corpus.text, self.sentences.tolist()))
+
+    @property
+    def kinds(self) -> list[str]:
+        return [KINDS[at] for at in self.corpus.kinds.values[self.span.start : self.span.stop]]
 
     @property
     def scores(self) -> list[float]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import torch
@@ -101,7 +102,10 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
             return own_columns.get(spelling(answer), fallback)
 
         subject = subject_of(question)
-        hint, clues = subject_clues(question, subject, example.texts, example.scores)
+        # A fact that names a thing does not put it in the picture.
+        kept = [not (subject.is_all and kind == "fact") for kind in example.kinds]
+        texts, scores = list(compress(example.texts, kept)), list(compress(example.scores, kept))
+        hint, clues = subject_clues(question, subject, texts, scores)
         row["kinds"][0] = QUESTION_KINDS.index("choices" if has_choices else _kind(question))
         row["allowed"][0, known * has_choices : known + len(own)] = True
         row["own_answers"][0, : len(own)] = [self._columns.get(plainly(text), -1) for text in own]

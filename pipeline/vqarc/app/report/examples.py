@@ -31,11 +31,12 @@ def pack_examples(runs: Sequence[Mapping[str, Any]], files: ImageFiles, most: in
 
 
 def _sample(questions: list[tuple[Outcome, ...]], most: int) -> list[tuple[Outcome, ...]]:
-    """Whole pictures, in an arbitrary but repeatable order."""
+    """All the questions about some of the pictures, in an arbitrary but repeatable order."""
     order = sorted({own[0].asked.image for own in questions}, key=hash_value)[:_MOST_PICTURES]
     rank = {image: at for at, image in enumerate(order)}
     kept = (own for own in questions if own[0].asked.image in rank)
-    return sorted(kept, key=lambda own: rank[own[0].asked.image])[:most]
+    sample = sorted(kept, key=lambda own: rank[own[0].asked.image])[:most]
+    return sorted(sample, key=lambda own: hash_value(own[0].asked.question_id))
 
 
 def _answer(outcome: Outcome) -> list[Any]:

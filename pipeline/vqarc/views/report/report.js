@@ -1,4 +1,4 @@
-const PAGE = 12;
+const PAGE = innerWidth < 700 ? 4 : 12;
 const form = $("#filters");
 let page = 0;
 

@@ -1,0 +1,5 @@
+"""`python -m vqarc` is the `vqarc` command."""
+
+from vqarc.app.cli import main
+
+main()
