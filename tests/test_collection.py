@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 
 import pytest
@@ -141,7 +140,7 @@ def test_only_what_changed_in_a_folder_is_described_again(painted, monkeypatch):
     collection.refresh()
     assert [path.name for path in seen] == ["c.png", "a.png"]
     assert collection.ask("Is there a cup?").tally() == {"no": 2}
-    assert sorted(os.listdir(painted)) == ["a.png", "c.png"]
+    assert sorted(path.name for path in painted.iterdir()) == ["a.png", "c.png"]
 
 
 def test_a_project_needs_no_answers_until_it_learns(painted, tmp_path, monkeypatch):
