@@ -69,6 +69,8 @@ stages:
       - ${focus.file}
     params:
       - focus
+      - describe.ray
+      - describe.workers
       - describe.allow_missing
       - describe.allow_changed
     outs:
@@ -78,6 +80,7 @@ stages:
     cmd: python -m stages.features
     deps:
       - stages/features.py
+      - pipeline/vqarc/captioning/cluster.py
       - pipeline/vqarc/captioning/image_features.py
       - pipeline/vqarc/config
       - pipeline/vqarc/hardware
@@ -87,6 +90,8 @@ stages:
       - data/ingest/images.parquet
     params:
       - features
+      - describe.ray
+      - describe.workers
       - describe.allow_missing
     outs:
       - data/features/features.parquet
@@ -110,6 +115,7 @@ stages:
     cmd: python -m stages.pretrain
     deps:
       - stages/pretrain.py
+      - pipeline/vqarc/captioning/cluster.py
       - pipeline/vqarc/captioning/image_features.py
       - pipeline/vqarc/config
       - pipeline/vqarc/context
@@ -268,6 +274,7 @@ stages:
     cmd: python -m stages.train --reader ${item.reader} --fold ${item.fold}
     deps:
       - stages/train.py
+      - pipeline/vqarc/captioning/cluster.py
       - pipeline/vqarc/captioning/image_features.py
       - pipeline/vqarc/config
       - pipeline/vqarc/context
@@ -307,6 +314,7 @@ stages:
     cmd: python -m stages.predict --reader ${item.reader} --fold ${item.fold}
     deps:
       - stages/predict.py
+      - pipeline/vqarc/captioning/cluster.py
       - pipeline/vqarc/captioning/image_features.py
       - pipeline/vqarc/config
       - pipeline/vqarc/context

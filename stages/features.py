@@ -11,7 +11,7 @@ def main(params: Params) -> None:
         from vqarc.captioning.image_features import write_features
 
         files = load_manifest(layout.IMAGES)
-        write_features(layout.FEATURES, files, params.features.model, params.describe.allow_missing)
+        write_features(layout.FEATURES, files, params.features.model, params.describe)
     else:
         schemas.write_rows(layout.FEATURES, schemas.FEATURES, [], {})
 

@@ -16,8 +16,7 @@ def main(params: Params) -> None:
     for row in schemas.read_rows(layout.QUESTIONS):
         asked[row["image"]].append(Asked(**row, split=""))
     images = load_manifest(layout.IMAGES)
-    allowed = params.describe.allow_missing, params.describe.allow_changed
-    write_focus(layout.FOCUS, *gather_focus(asked, images, params.focus, *allowed))
+    write_focus(layout.FOCUS, *gather_focus(asked, images, params.focus, params.describe))
 
 
 if __name__ == "__main__":

@@ -125,10 +125,10 @@ def test_focus_is_exported_and_imported(tmp_path):
     write_focus(tmp_path / "focus.csv", {("a.jpg", "What color?"): focus}, {})
     params = FocusParams(source="file", file=str(tmp_path / "focus.csv"))
     asked, other = (Asked("0", "a.jpg", text, [], "") for text in ("what  color?", "Why?"))
-    found, _ = gather_focus({"a.jpg": [asked]}, {"a.jpg": None}, params)
+    found, _ = gather_focus({"a.jpg": [asked]}, {"a.jpg": None}, params, DescribeParams())
     assert found == {("a.jpg", "what  color?"): focus}
     with pytest.raises(UserError, match=r"no focus for a\.jpg: 'Why"):
-        gather_focus({"a.jpg": [other]}, {"a.jpg": None}, params)
+        gather_focus({"a.jpg": [other]}, {"a.jpg": None}, params, DescribeParams())
 
 
 def test_boxes_as_fractions_and_at_densecaps_own_size(tmp_path, picture):

@@ -25,6 +25,8 @@ FIRST, *FURTHER = (
     "What color is the background?",
 )
 PICTURES = 3
+# The weights are stored in bfloat16, which is slow where it is not built in.
+BEST_DTYPE = torch.bfloat16 if devices.has_native_bfloat16() else torch.float32
 
 type Ask = Callable[[Path, str], object]
 
@@ -32,9 +34,7 @@ type Ask = Callable[[Path, str], object]
 def stock() -> tuple[Ask, Ask]:
     """With the processor's default tiling, and without."""
     found = hub.find(CAPTIONER)
-    # The weights are stored in bfloat16, which is slow where it is not built in.
-    dtype = torch.bfloat16 if devices.has_native_bfloat16() else torch.float32
-    model = found.load(AutoModelForImageTextToText, dtype=dtype).to(devices.device())
+    model = found.load(AutoModelForImageTextToText, dtype=BEST_DTYPE).to(devices.device())
     processor = AutoProcessor.from_pretrained(found.folder)
 
     @torch.inference_mode()
@@ -48,7 +48,7 @@ def stock() -> tuple[Ask, Ask]:
             do_image_splitting=tiling,
             return_tensors="pt",
         )
-        return model.generate(**inputs.to(devices.device(), dtype), max_new_tokens=8)
+        return model.generate(**inputs.to(devices.device(), BEST_DTYPE), max_new_tokens=8)
 
     return partial(ask, True), partial(ask, False)
 

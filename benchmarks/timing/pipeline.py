@@ -46,6 +46,14 @@ def run(folder: Path, *module: str) -> int:
     return usage.ru_maxrss * 1024
 
 
+def start(scratch: Path) -> Iterator[Row]:
+    """A whole `vqarc ask --no-focus` about a described picture, against importing torch."""
+    picture = str(ROOT / "data/sample/images/cat.jpg")
+    ask = partial(run, scratch, "vqarc", "ask", picture, "What animal is this?", "--no-focus")
+    bare = partial(subprocess.run, [sys.executable, "-c", "import torch"], check=True)
+    yield Row("no_focus_command_time", seconds(ask, 5), seconds(bare, 5), "s")
+
+
 def idle_repro(scratch: Path) -> Iterator[Row]:
     folder = scratch / "sample"
     quick = ["describe.source=objects", "readers.span.epochs=0", "readers.open-ended.epochs=0"]

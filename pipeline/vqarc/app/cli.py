@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from vqarc.console import printable, reporting_errors, say
 from vqarc.errors import UserError
+from vqarc.startup import hurry
 
 app = typer.Typer(
     help="Visual question answering as reading comprehension.",
@@ -281,5 +282,6 @@ def compare(
 
 
 def main() -> None:
+    hurry()
     with reporting_errors():
         app()

@@ -1,52 +1,50 @@
-"""Describing on Ray Data, with one model in each worker."""
+"""Work on many pictures, on Ray Data, with one set of models in each worker."""
 
-import json
 import logging
 import math
 import os
+import pickle
 import site
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from vqarc.captioning.sources import describe_files
 from vqarc.config.params import DescribeParams
-from vqarc.config.plugins import resolve
-from vqarc.config.registry import SOURCES
 from vqarc.errors import UserError
 from vqarc.io import store
 from vqarc.io.files import write_text
-from vqarc.io.paragraphs import Paragraph
-from vqarc.records.sentence import Sentence
 
 _PICTURES_A_TASK = 8
 _MOST_CORES = 4
 _RETRIES = 5  # Ray's default is no limit, so a picture that kills every worker would never end
 
+type Work[Models, Item, Result] = Callable[[Models, Sequence[Item]], Iterable[Result]]
+
 
 class _Worker:
     def __init__(
-        self, name: str, params: DescribeParams, project: str, environment: dict[str, str]
+        self, load: Callable[[], Any], work: Work, project: str, environment: dict[str, str]
     ) -> None:
         os.chdir(project)
         os.environ.update(environment)
-        self._source = resolve(name, SOURCES)(params)
+        self._models, self._work = load(), work
 
-    def __call__(self, batch: Mapping[str, Any]) -> dict[str, list[str]]:
-        files = dict(zip(batch["image"], map(Path, batch["file"]), strict=True))
-        results = describe_files(self._source, files)
-        return {"result": [json.dumps(result, default=asdict) for result in results]}
+    def __call__(self, batch: Mapping[str, Any]) -> dict[str, list[bytes]]:
+        results = self._work(self._models, list(map(pickle.loads, batch["item"])))
+        return {"result": list(map(pickle.dumps, results))}
 
 
-def describe_on_ray(
-    name: str, params: DescribeParams, files: Mapping[str, Path]
-) -> Iterator[tuple[str, Paragraph | str]]:
-    """As `describe_files`, in any order. Workers see the project and the store at our paths."""
-    if not files:
+def on_ray[Models, Item, Result](
+    params: DescribeParams,
+    load: Callable[[], Models],
+    work: Work[Models, Item, Result],
+    items: Sequence[Item],
+) -> Iterator[Result]:
+    """As `work(load(), items)`, in any order. Workers see the project and store at our paths."""
+    if not items:
         return
     if not find_spec("ray"):
         raise UserError("describe.ray needs the ray extra: pip install '.[ray]' in the checkout")
@@ -66,23 +64,21 @@ def describe_on_ray(
             ray.init(params.ray, logging_level=logging.ERROR)
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         ray.data.DataContext.get_current().enable_progress_bars = False
-        tasks = math.ceil(len(files) / _PICTURES_A_TASK)
-        rows = [{"image": image, "file": str(file)} for image, file in files.items()]
-        described = ray.data.from_items(rows, override_num_blocks=tasks).map_batches(
+        tasks = math.ceil(len(items) / _PICTURES_A_TASK)
+        rows = [{"item": pickle.dumps(item)} for item in items]
+        done = ray.data.from_items(rows, override_num_blocks=tasks).map_batches(
             _Worker,
-            fn_constructor_args=(name, params, str(Path.cwd()), environment),
+            fn_constructor_args=(load, work, str(Path.cwd()), environment),
             batch_size=None,
             compute=ray.data.ActorPoolStrategy(size=min(params.workers, tasks)),
             max_restarts=_RETRIES,
             max_task_retries=_RETRIES,
             **_share_of(ray.cluster_resources(), params.workers),
         )
-        for row in described.iter_rows():
-            image, result = json.loads(row["result"])
-            yield image, result if isinstance(result, str) else _paragraph(**result)
+        yield from (pickle.loads(row["result"]) for row in done.iter_rows())
     except (ConnectionError, ray.exceptions.RayError) as error:
         cause = str(error).strip().splitlines()[-1]
-        raise UserError(f"describing on Ray failed; finished work is kept: {cause}") from error
+        raise UserError(f"the work on Ray failed; finished work is kept: {cause}") from error
     finally:
         ray.shutdown()
 
@@ -112,8 +108,3 @@ def _share_of(cluster: Mapping[str, float], workers: int) -> dict[str, float]:
         return {"num_cpus": 0, "num_gpus": 1 / math.ceil(workers / gpus)}
     cores = cluster.get("CPU", 0)
     return {"num_cpus": min(cores // workers, _MOST_CORES)}
-
-
-def _paragraph(sentences: list[dict[str, Any]], sha256: str, size: list[int]) -> Paragraph:
-    restored = [replace(Sentence(**s), box=s["box"] and tuple(s["box"])) for s in sentences]
-    return Paragraph(restored, sha256, (size[0], size[1]))

@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import batched, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from vqarc.captioning.cluster import on_ray
 from vqarc.captioning.imported import file_provenance, match_described, refuse_changed
-from vqarc.config.params import FocusParams
+from vqarc.config.params import DescribeParams, FocusParams
 from vqarc.console import say, track
 from vqarc.errors import UserError, some_of
 from vqarc.io.files import hash_file
@@ -105,38 +107,47 @@ def _tell(replies: list[Reply]) -> list[Sentence]:
 
 
 def gather_focus(
-    asked: Questions,
-    images: ImageFiles,
-    params: FocusParams,
-    allow_missing: bool = False,
-    allow_changed: bool = False,
+    asked: Questions, images: ImageFiles, params: FocusParams, describe: DescribeParams
 ) -> tuple[Focuses, dict[str, Any]]:
     """Focus sentences for every question, and what made them."""
     if params.source == "file":
         path = Path(params.file)
-        return _import(path, asked, images, allow_changed), file_provenance(path, "focus")
+        return _import(path, asked, images, describe.allow_changed), file_provenance(path, "focus")
     if params.source == "none":
         return {}, {}
     if not all(images[image] for image in asked):
         raise UserError("focus needs the pictures: set dataset.images, or focus.source to none")
     source, focuses = load_focus_source(params), dict[tuple[str, str], Focus]()
-    groups = list(batched(asked, source.pictures_at_once, strict=False))
-    for group in track(groups, "Focusing"):
-        requests = [(Picture(Path(images[image] or "")), asked[image]) for image in group]
+    jobs = [(image, Path(images[image] or ""), asked[image]) for image in asked]
+    if describe.ray:
+        results = on_ray(describe, partial(load_focus_source, params), _focus_each, jobs)
+    else:
+        results = _focus_each(source, jobs)
+    for image, found in track(results, "Focusing", len(jobs)):
+        if isinstance(found, BrokenImageError):
+            if not describe.allow_missing:
+                raise found
+            say(str(found))
+            found = {own.question: Focus([]) for own in asked[image]}
+        focuses |= {(image, question): focus for question, focus in found.items()}
+    return focuses, source.provenance
+
+
+def _focus_each(
+    source: FocusSource, jobs: Sequence[tuple[str, Path, Sequence[Asked]]]
+) -> Iterator[tuple[str, dict[str, Focus] | BrokenImageError]]:
+    for group in batched(jobs, source.pictures_at_once, strict=False):
+        requests = {image: (Picture(file), questions) for image, file, questions in group}
         if len(group) > 1:  # this fills the store; a broken picture is found below
             with suppress(Exception):
-                source.focus_on(requests)
-        for image, request in zip(group, requests, strict=True):
+                source.focus_on([*requests.values()])
+        for image, request in requests.items():
             try:
                 with blaming(request[0].path):
                     (found,) = source.focus_on([request])
+                yield image, found
             except BrokenImageError as error:
-                if not allow_missing:
-                    raise
-                say(str(error))
-                found = {own.question: Focus([]) for own in asked[image]}
-            focuses |= {(image, question): focus for question, focus in found.items()}
-    return focuses, source.provenance
+                yield image, error
 
 
 def _import(path: Path, asked: Questions, images: ImageFiles, allow_changed: bool) -> Focuses:

@@ -1,7 +1,6 @@
 """Image features for the CNN: the last hidden layer of a timm model, such as VGG-16."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from itertools import batched, chain
 from pathlib import Path
@@ -12,6 +11,8 @@ import safetensors.torch
 import torch
 from PIL import Image, ImageOps
 
+from vqarc.captioning.cluster import on_ray
+from vqarc.config.params import DescribeParams
 from vqarc.console import say, track
 from vqarc.errors import UserError
 from vqarc.hardware import devices
@@ -118,7 +119,7 @@ def _dtype() -> torch.dtype:
     return torch.bfloat16 if devices.has_native_bfloat16() else torch.float32
 
 
-def write_features(path: Path, files: ImageFiles, model: str, allow_missing: bool) -> None:
+def write_features(path: Path, files: ImageFiles, model: str, describe: DescribeParams) -> None:
     found = hub.find(model)
     config = read_json(found.folder / "config.json")
     if not {"architecture", "pretrained_cfg"} <= set(config):
@@ -129,25 +130,30 @@ def write_features(path: Path, files: ImageFiles, model: str, allow_missing: boo
         blank = torch.zeros(1, *config["pretrained_cfg"]["input_size"])
         about["width"] = width = pictures.new_network().eval()(blank).shape[1]
 
-    def prefetched(group: Sequence[str]) -> Sequence[str]:
-        """This fills the store. If it fails, going one by one shows which picture is at fault."""
-        with suppress(BrokenImageError):
-            pictures.features(group)
-        return group
+    if describe.ray:
+        results = on_ray(describe, partial(Pictures, about, files), _features_of, list(files))
+    else:
+        results = _features_of(pictures, list(files))
+    features = dict(track(results, "Computing image features", len(files)))
+    for image, own in features.items():
+        if isinstance(own, BrokenImageError):
+            if not describe.allow_missing:
+                raise own
+            say(str(own))
+            features[image] = np.zeros(width, np.float16)
+    rows = ({"image": image, "values": features[image]} for image in files)
+    groups = schemas.in_groups(rows, schemas.FEATURES, 1024)
+    schemas.write_groups(path, schemas.FEATURES, groups, about)
 
-    def rows() -> Iterator[dict[str, Any]]:
-        groups = list(batched(files, _PICTURES_AT_ONCE, strict=False))
-        for image in chain.from_iterable(
-            map(prefetched, track(groups, "Computing image features"))
-        ):
-            try:
-                yield {"image": image, "values": pictures.features([image])[0]}
-            except BrokenImageError as error:
-                if not allow_missing:
-                    raise
-                say(str(error))
-                yield {"image": image, "values": np.zeros(width, np.float16)}
 
-    schemas.write_groups(
-        path, schemas.FEATURES, schemas.in_groups(rows(), schemas.FEATURES, 1024), about
-    )
+def _features_of(
+    pictures: Pictures, images: Sequence[str]
+) -> Iterator[tuple[str, np.ndarray | BrokenImageError]]:
+    for group in batched(images, _PICTURES_AT_ONCE, strict=False):
+        try:
+            yield from zip(group, pictures.features(group), strict=True)
+        except BrokenImageError as error:
+            if len(group) == 1:
+                yield group[0], error
+            else:  # going one by one shows which picture is at fault
+                yield from chain.from_iterable(_features_of(pictures, [own]) for own in group)

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
+from vqarc.captioning.cluster import on_ray
 from vqarc.config.params import DescribeParams
 from vqarc.config.plugins import resolve
 from vqarc.config.registry import FILE_SOURCES, SOURCES
@@ -56,7 +58,7 @@ def describe_images(images: ImageFiles, params: DescribeParams) -> Described:
     """The union of the sources' sentences for each image, and what went wrong."""
     described, parts = Described(), dict[str, list[Paragraph]]()
     for name in params.sources:
-        source = resolve(name, SOURCES)(params)
+        source = _load(name, params)
         if name in FILE_SOURCES:
             paragraphs, failures = source.look_up(images)
         else:
@@ -94,14 +96,22 @@ def _run(
             " paragraphs with the source file"
         )
     if params.ray:
-        from vqarc.captioning.cluster import describe_on_ray
-
-        results = describe_on_ray(name, params, files)
+        results = on_ray(params, partial(_load, name, params), _describe_pairs, [*files.items()])
     else:
         results = describe_files(source, files)
     found = dict(track(results, f"Describing with {name}", len(files)))
     paragraphs = {image: p for image in files if isinstance(p := found[image], Paragraph)}
     return paragraphs, {image: str(found[image]) for image in files if image not in paragraphs}
+
+
+def _load(name: str, params: DescribeParams) -> Any:
+    return resolve(name, SOURCES)(params)
+
+
+def _describe_pairs(
+    source: CaptionSource, files: Iterable[tuple[str, Path]]
+) -> Iterator[tuple[str, Paragraph | str]]:
+    return describe_files(source, dict(files))
 
 
 def describe_files(

@@ -18,7 +18,7 @@ _OPEN = {
     rf"what {_BE} {_THE} (?P<rest>\w+ing(?: at| on| in| with| for)?)": "{who} {be} {rest} {an}",
     rf"what is (?P<rest>{_WHERE} .+)": "there is {an} {rest}",
     r"(?:what|which) (?P<who>\w+) is (?:this|that|it|shown)": "the {who} is {an}",
-    r"what (?:kind|type|sort) of (?P<who>\w+) is (?:this|that|it|shown)": "the {who} is {a}",
+    r"(?:what|which) (?:kind|type|sort) of (?P<who>\w+) is (?:this|that|it|shown)": "the {who} is {a}",
     rf"what (?:kind|type|sort) of \w+ {_BE} {_THE}": "{who} {be} {a}",
     r"what is (?:this|that|it)": "it is {an}",
 }

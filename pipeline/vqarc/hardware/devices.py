@@ -35,7 +35,8 @@ def has_onednn() -> bool:
 def has_native_bfloat16() -> bool:
     if device().type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return not on_gpu() and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    is_allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # a user may hold it down
+    return not on_gpu() and is_allowed and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def half_precision() -> torch.dtype | None:
