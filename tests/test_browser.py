@@ -144,7 +144,7 @@ def test_a_collection_is_searched_and_a_hit_is_opened(page, tmp_path):
         gaps = [max(abs(a[at] - b[at]) for at in "xy") for a, b in combinations(labels, 2)]
         assert len(labels) == 6 and min(gaps) >= labels[0]["width"]
 
-        page.get_by_role("button", name="Back to the results").click()
+        page.get_by_role("button", name="Back to the collection").click()
         page.locator("#query").fill("Is there a dog?")
         page.get_by_role("button", name="Ask each picture").click()
         expect(page.locator("#summary")).to_have_text("no: 1")

@@ -48,6 +48,8 @@ def test_find_goes_by_meaning_words_and_read_text(shared, answerer):
     assert hit.image == "beach.jpg" and hit.evidence[1].box == (5, 5, 50, 40)
     assert images(collection.find("puppy")) == images(collection.find("DOGS")) == ["park.jpg"]
     assert images(collection.find("hot dog", top=1)) == ["lunch.jpg"]
+    assert images(collection.find("food")) == ["lunch.jpg"]
+    assert images(collection.find("a person")) == ["beach.jpg"]
     assert images(collection.find("a sign that says zorblax")) == ["street.jpg"]
     for query in ("a volcano erupting", 'NEAR("a" OR *', "the"):
         assert collection.find(query).summary() == "Nothing fits."
@@ -80,6 +82,25 @@ def test_ask_gives_a_row_for_each_picture_and_does_not_guess(shared, answerer):
     assert collection.ask("What color is the dog?").tally() == {None: 4, "brown": 1}
     with pytest.raises(vqarc.UserError, match="focus needs the pictures"):
         collection.ask("Is there a dog?", focus=True)
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "question", "answer"),
+    [
+        ("It is indoors.", "Is it indoors?", "yes"),
+        ("It is outdoors.", "Is it indoors?", "no"),
+        ("A cat sleeps on a red sofa.", "What color is the couch?", "red"),
+        ("There is a pizza.", "Is there any food?", "yes"),
+        ("There is a hot dog.", "Are there animals?", "no"),
+        ("There is a girl.", "Is there a child?", "yes"),
+        ("There is no dog in the park.", "Is there a dog?", "no"),
+    ],
+)
+def test_what_a_paragraph_says_outright_is_the_answer(answerer, paragraph, question, answer):
+    given = {"a": [vqarc.Sentence(paragraph, score=0.9)]}
+    (found,) = answerer.ask_many([vqarc.Query("a", question)], given, focus=False, guess=False)
+    assert found.answer == answer and found.evidence
+    assert found.confidence + sum(other.confidence for other in found.alternatives) < 1.001
 
 
 def test_the_commands_print_and_write(shared, tmp_path, capsys):

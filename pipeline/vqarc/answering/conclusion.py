@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from vqarc.answering.answer import Alternative, Answer
 from vqarc.answering.evidence import cite
+from vqarc.answering.stated import if_stated
 from vqarc.records.question import Asked
 from vqarc.records.sentence import Sentence
 from vqarc.text.subjects import subject_of
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from vqarc.readers.reader import Reading
 
 _LEAST_CONFIDENCE = 0.1
+_YES_OR_NO = {"yes", "no"}
 _UNSUPPORTED = "Nothing in the picture's paragraph or the facts supports an answer."
 
 
@@ -37,6 +39,10 @@ def if_supported(asked: Asked, context: Sequence[Sentence], reading: Reading) ->
 
 def if_likely(asked: Asked, context: Sequence[Sentence], reading: Reading) -> Answer:
     """For the candidate reader, whose confidence says how often such an answer is right."""
+    return if_stated(asked, context, _likeliest(asked, context, reading))
+
+
+def _likeliest(asked: Asked, context: Sequence[Sentence], reading: Reading) -> Answer:
     best, *others = ranked = _ranked(reading)
     if best.confidence < _LEAST_CONFIDENCE and not asked.choices:
         return Answer(None, 0.0, ranked, [], "No answer is likely enough.")
@@ -45,7 +51,20 @@ def if_likely(asked: Asked, context: Sequence[Sentence], reading: Reading) -> An
         note = "This is a guess: no sentence supports it."
     elif [sentence.witnesses for sentence in evidence] == [["captioner"]]:
         note = "There is only the captioner's word for this."
-    return Answer(best.answer, best.confidence, others, evidence, note)
+    once = [
+        own for at, own in enumerate(evidence) if own.text not in [e.text for e in evidence[:at]]
+    ]
+    return Answer(best.answer, best.confidence, _rivals(best, others), once, note)
+
+
+def _rivals(best: Alternative, others: list[Alternative]) -> list[Alternative]:
+    """Each confidence is calibrated alone, so the others are scaled to what the best leaves."""
+    if best.answer in _YES_OR_NO and _YES_OR_NO & {other.answer for other in others}:
+        others = [
+            other for other in others if other.answer in _YES_OR_NO or other.confidence > 0.01
+        ]
+    scale = min((1 - best.confidence) / (sum(other.confidence for other in others) or 1), 1)
+    return [Alternative(other.answer, round(scale * other.confidence, 4)) for other in others]
 
 
 def unless_guessed(asked: Asked, answer: Answer) -> Answer:

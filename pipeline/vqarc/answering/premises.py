@@ -29,7 +29,9 @@ def doubt(asked: Asked, context: Sequence[Sentence]) -> Asked | None:
 
 def unless_refuted(answer: Answer, test: Answer, is_presumed: bool) -> Answer:
     """`test` answers the question that `doubt` gave. `is_presumed` gives the asker the benefit."""
-    if test.answer != "no" or (is_presumed and test.confidence < _SURELY) or not test.evidence:
+    if test.answer != "no" or not test.evidence:
         return answer
-    note = f"The question is about something that is not in the picture. {test.evidence[0].text}"
-    return answer.withheld(note)
+    denial = test.evidence[0].text
+    if is_presumed and test.confidence < _SURELY:
+        return replace(answer, note=f"What the question is about may be absent. {denial}")
+    return answer.withheld(f"The question is about something that is not in the picture. {denial}")

@@ -9,6 +9,7 @@ from vqarc.captioning.phrases import be, counted, sentence_of, some, there_is
 from vqarc.text.subjects import subject_of
 
 _BE, _THE = r"(?P<be>is|are)", r"(?P<who>(?:the|this|that|these|those) .+?|he|she|it|they)"
+_IT = r"(?:this|that|it|shown)"
 _WHERE = r"(?:on|in|under|behind|above|below|near|next to|in front of)"
 # {a} is the answer, and {an} the same with an article if it takes one.
 _OPEN = {
@@ -17,8 +18,8 @@ _OPEN = {
     rf"what {_BE} {_THE} (?P<rest>(?:made|used) (?:of|from|for))": "{who} {be} {rest} {a}",
     rf"what {_BE} {_THE} (?P<rest>\w+ing(?: at| on| in| with| for)?)": "{who} {be} {rest} {an}",
     rf"what is (?P<rest>{_WHERE} .+)": "there is {an} {rest}",
-    r"(?:what|which) (?P<who>\w+) is (?:this|that|it|shown)": "the {who} is {an}",
-    r"(?:what|which) (?:kind|type|sort) of (?P<who>\w+) is (?:this|that|it|shown)": "the {who} is {a}",
+    rf"(?:what|which) (?P<who>\w+) is {_IT}": "the {who} is {an}",
+    rf"(?:what|which) (?:kind|type|sort) of (?P<who>\w+) is {_IT}": "the {who} is {a}",
     rf"what (?:kind|type|sort) of \w+ {_BE} {_THE}": "{who} {be} {a}",
     r"what is (?:this|that|it)": "it is {an}",
 }

@@ -111,6 +111,7 @@ class Witnesses:
                 },
             )
             for answer in candidates
+            if any(answer in own for own in votes.values())  # or it would be read as something seen
         ]
         direct = max(votes["captioner"], key=votes["captioner"].__getitem__, default="")
         return Focus(sentences, direct, look.picture.sha256)

@@ -43,6 +43,8 @@ class Indexer:
             except BrokenImageError as error:
                 broken[image] = str(error)
         stale = {image: files[image] for image in self._stale(stamps)}
+        if stale:
+            say(f"Describing {len(stale):,} of {len(files):,} pictures. If stopped, this resumes.")
         for image, paragraph in track(describe_files(builder, stale), "Describing", len(stale)):
             if isinstance(paragraph, str):
                 broken[image] = paragraph

@@ -10,8 +10,9 @@ from vqarc.answering.answer import Alternative, Evidence
 from vqarc.answering.answerer import FilePath
 from vqarc.answering.batch import write_answers
 from vqarc.collection.search import Hit
+from vqarc.errors import UserError
 from vqarc.io.files import write_text
-from vqarc.io.tables import check_writable
+from vqarc.io.tables import WRITTEN_SUFFIXES, check_writable
 from vqarc.views.render import render, thumbnails
 
 if TYPE_CHECKING:
@@ -80,4 +81,6 @@ def is_sheet(path: Path) -> bool:
 
 def check_savable(path: Path | None, *inputs: Path | None) -> None:
     if path and not is_sheet(path):
+        if path.suffix.lower() not in WRITTEN_SUFFIXES:
+            raise UserError(f"{path}: the name should end in .html, {', '.join(WRITTEN_SUFFIXES)}")
         check_writable(path, *inputs)

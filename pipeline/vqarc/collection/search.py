@@ -15,12 +15,14 @@ from vqarc.records.fact import Fact
 from vqarc.records.sentence import Sentence
 from vqarc.retrieval.index import KnowledgeBase
 from vqarc.retrieval.sentence_encoder import SentenceEncoder
+from vqarc.text.categories import members_of
+from vqarc.text.coco_classes import other_names
 from vqarc.text.synonyms import stems_with_synonyms
 from vqarc.text.words import content_stems, stem
 
 # Weights of the picture's vector, the paragraph's, BM25 and 1. They were fitted to rank training
 # photos by their captions; the last puts what does not fit below 0.
-_WITH_LOOK, _WITHOUT_LOOK = (85, 3.3, 0.07, -9.5), (0, 13.3, 0.27, -7.5)
+_WITH_LOOK, _WITHOUT_LOOK = (85, 3.3, 0.07, -8.2), (0, 13.3, 0.27, -7.5)
 _FOR_ALL_WORDS, _FOR_A_FACT, _FOR_READ_TEXT = 4, 3, 0.5
 _SAME_MEANING = 0.75  # of two words' vectors
 _FILLERS = content_stems("something thing anything object show say read text word written use")
@@ -78,6 +80,8 @@ class Search:
     def _same(self, word: str, meaning: np.ndarray) -> set[str]:
         """The stems that mean what a word does. Colours and numbers lie close, and differ."""
         stems = stems_with_synonyms(word) | {stem(word)}
+        names = {name for own in members_of(word) for name in (own, *other_names(own))}
+        stems |= {own[0] for name in names if len(own := stems_of(name)) == 1}
         if self._words and word.isalpha() and word not in COLORS:
             close = np.flatnonzero(self._meanings @ meaning >= _SAME_MEANING)
             stems |= {stem(self._words[at]) for at in close}
@@ -123,8 +127,12 @@ class Search:
 def _evidence(sentences: list[Sentence], groups: list[set[str]]) -> list[Evidence]:
     """Those with most of the query's words, or else the opening one. Each says something new."""
     has = {s: {at for at, own in enumerate(groups) if own & {*stems_of(s.text)}} for s in sentences}
+
+    def is_about(sentence: Sentence) -> bool:
+        return any(group & {*stems_of(sentence.text)[:1]} for group in groups)
+
     chosen, told, boxed = list[Sentence](), set[int](), set[int]()
-    for sentence in sorted(has, key=lambda own: -len(has[own])):
+    for sentence in sorted(has, key=lambda own: (-len(has[own]), not is_about(own))):
         if has[sentence] - (boxed if sentence.box else told):
             chosen.append(sentence)
             told |= has[sentence]

@@ -100,6 +100,10 @@ def plain_name(name: str) -> str:
     return _PLAIN_NAMES.get(name, name)
 
 
+def other_names(name: str) -> list[str]:
+    return [other.strip() for other in _OTHER_NAMES.get(name, "").split(",") if other]
+
+
 @cache
 def _classes_by_name(classes: tuple[str, ...]) -> dict[tuple[str, ...], str | None]:
     names: dict[str, str | None] = dict.fromkeys(_NO_OBJECTS)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from vqarc.text.categories import members_of
 from vqarc.text.coco_classes import CLASSES, classes_named
 from vqarc.text.synonyms import SYNONYMS
 from vqarc.text.words import FUNCTION_WORDS, base_forms
@@ -27,6 +28,10 @@ _ENDS_NAME = (FUNCTION_WORDS - {"picture", "photo"}) | {
     *("here", "visible", "shown", "pictured", "present", "seen", "made", "used", "called", "most"),
 }
 _NOUNS_IN_ING = re.compile(r"(build|ceil|paint|rail|park|din|liv|cutt|wedd|sw|str|r|w|k|awn)ing")
+_DENIED = re.compile(
+    r"\b(?:no|not an?|without(?: an?| any)?)(?: (?!(?:in|on|at|but|and|is|are)\b)\w+){1,3}",
+    re.IGNORECASE,
+)
 _MOST_WORDS = 3
 
 
@@ -90,7 +95,15 @@ def class_of(name: str) -> str | None:
 
 
 def naming(name: str, texts: Sequence[str]) -> list[bool]:
-    """Whether each text names the thing. A puppy is a dog, and a hot dog is not."""
+    """Whether each text names the thing. A puppy is a dog, and a hot dog or "no dog" is not."""
+    texts = list(map(_affirmed, texts))
+    if members_of(name) and _forms(name) != _forms(class_of(name) or ""):
+        each = (_naming(member, texts) for member in (name, *members_of(name)))
+        return list(map(any, zip(*each, strict=True)))
+    return _naming(name, texts)
+
+
+def _naming(name: str, texts: Sequence[str]) -> list[bool]:
     forms, kind = _forms(name), class_of(name)
     is_class = kind is not None and forms == _forms(kind)
     return [
@@ -99,6 +112,11 @@ def naming(name: str, texts: Sequence[str]) -> list[bool]:
         and (is_class or forms in _forms(text))
         for text in texts
     ]
+
+
+@lru_cache(maxsize=1 << 16)
+def _affirmed(text: str) -> str:
+    return _DENIED.sub(" ", text)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -52,6 +52,7 @@ class Figure {
       const box = make("div", { className: "box" });
       const label = this.#label(sentences.find((own) => String(own.box) === key) ?? sentence);
       box.dataset.box = number;
+      label.tabIndex = -1; // its sentence's number is the stop for the keyboard
       box.style.inset = [y0, 1 - x1, 1 - y1, x0].map((share) => `${100 * share}%`).join(" ");
       for (const part of [box, label]) part.classList.toggle("idle", !shown.has(key));
       this.#labels.push({ label, x: x0, y: y0, idle: !shown.has(key) });

@@ -17,7 +17,9 @@ class View {
       event.preventDefault();
       const [question, choices] = [this.part(".question"), this.part(".choices")];
       if (!question.value.trim()) return this.#cite([], "Type a question first.");
-      this.ask(question.value, choices.value.split("|").filter((choice) => choice.trim()));
+      const listed = choices.value.split("|").filter((choice) => choice.trim());
+      if (listed.length === 1) return this.#cite([], "Give two choices or more, with | between them.");
+      this.ask(question.value, listed);
       event.target.reset();
     };
     this.part(".add").onsubmit = (event) => {
@@ -90,7 +92,7 @@ class View {
 
   #addLine(sentence) {
     const text = make("textarea", { value: sentence.text, rows: 1, maxLength: 2000, ariaLabel: sentence.kind === "fact" ? "Fact" : "Sentence" });
-    const strike = make("button", {}, "Strike");
+    const strike = make("button", { ariaDescription: sentence.text }, "Strike");
     const line = { sentence, struck: false, item: this.figure.item(sentence, text, strike) };
     line.item.classList.toggle("fact", sentence.kind === "fact");
     text.onkeydown = (event) => {
