@@ -7,7 +7,7 @@ from vqarc.answering.answer import Alternative, Answer
 from vqarc.answering.evidence import cite
 from vqarc.answering.stated import if_stated
 from vqarc.records.question import Asked
-from vqarc.records.sentence import Sentence
+from vqarc.records.sentence import YOURS, Sentence
 from vqarc.text.subjects import subject_of
 from vqarc.text.words import content_stems
 
@@ -83,7 +83,7 @@ def without_evidence(asked: Asked, context: Sequence[Sentence], reading: Reading
 
 def rests_on_a_fact(asked: Asked, context: Sequence[Sentence], answer: Answer) -> bool:
     """A fact counts if it is about something in the picture, or plainly fits the question."""
-    if not answer.evidence or not answer.evidence[0].fact_id:
+    if not any(own.kind == "fact" or own.fact_id == YOURS for own in answer.evidence[:1]):
         return False
     seen = content_stems(" ".join(s.text for s in context if s.kind != "fact" and not s.votes))
     stems = content_stems(answer.evidence[0].text)

@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import site
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,7 +20,8 @@ from vqarc.io.files import write_text
 
 _PICTURES_A_TASK = 8
 _MOST_CORES = 4
-_RETRIES = 5  # Ray's default is no limit, so a picture that kills every worker would never end
+_RETRIES = 5  # without progress, as when one picture kills every worker
+_SECONDS_TO_MISS_A_NODE = 10
 
 type Work[Models, Item, Result] = Callable[[Models, Sequence[Item]], Iterable[Result]]
 
@@ -32,9 +34,9 @@ class _Worker:
         os.environ.update(environment)
         self._models, self._work = load(), work
 
-    def __call__(self, batch: Mapping[str, Any]) -> dict[str, list[bytes]]:
+    def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
         results = self._work(self._models, list(map(pickle.loads, batch["item"])))
-        return {"result": list(map(pickle.dumps, results))}
+        return {"number": batch["number"], "result": list(map(pickle.dumps, results))}
 
 
 def on_ray[Models, Item, Result](
@@ -43,7 +45,10 @@ def on_ray[Models, Item, Result](
     work: Work[Models, Item, Result],
     items: Sequence[Item],
 ) -> Iterator[Result]:
-    """As `work(load(), items)`, in any order. Workers see the project and store at our paths."""
+    """As `work(load(), items)`, which gives a result for each item, but in any order.
+
+    Workers see the project and the store at our paths.
+    """
     if not items:
         return
     if not find_spec("ray"):
@@ -64,23 +69,43 @@ def on_ray[Models, Item, Result](
             ray.init(params.ray, logging_level=logging.ERROR)
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         ray.data.DataContext.get_current().enable_progress_bars = False
-        tasks = math.ceil(len(items) / _PICTURES_A_TASK)
-        rows = [{"item": pickle.dumps(item)} for item in items]
-        done = ray.data.from_items(rows, override_num_blocks=tasks).map_batches(
-            _Worker,
-            fn_constructor_args=(load, work, str(Path.cwd()), environment),
-            batch_size=None,
-            compute=ray.data.ActorPoolStrategy(size=min(params.workers, tasks)),
-            max_restarts=_RETRIES,
-            max_task_retries=_RETRIES,
-            **_share_of(ray.cluster_resources(), params.workers),
-        )
-        yield from (pickle.loads(row["result"]) for row in done.iter_rows())
+        worker = (load, work, str(Path.cwd()), environment)
+        left, failures = dict(enumerate(map(pickle.dumps, items))), 0
+        while left:
+            try:
+                for row in _start(worker, left, params.workers).iter_rows():
+                    del left[row["number"]]
+                    failures = 0
+                    yield pickle.loads(row["result"])
+            except ray.exceptions.RayActorError:
+                if (failures := failures + 1) > _RETRIES:
+                    raise
+                time.sleep(0 if local else _SECONDS_TO_MISS_A_NODE)
     except (ConnectionError, ray.exceptions.RayError) as error:
         cause = str(error).strip().splitlines()[-1]
         raise UserError(f"the work on Ray failed; finished work is kept: {cause}") from error
     finally:
         ray.shutdown()
+
+
+def _start(worker: tuple, items: Mapping[int, bytes], workers: int) -> Any:
+    """Ray would restart a lost worker, and wait for ever if its node is gone and the rest are full.
+
+    So the caller starts them all again, with shares of the cluster that is left.
+    """
+    import ray.data
+
+    tasks = math.ceil(len(items) / _PICTURES_A_TASK)
+    rows = [{"number": number, "item": item} for number, item in items.items()]
+    return ray.data.from_items(rows, override_num_blocks=tasks).map_batches(
+        _Worker,
+        fn_constructor_args=worker,
+        batch_size=None,
+        compute=ray.data.ActorPoolStrategy(size=min(workers, tasks)),
+        max_restarts=0,
+        max_task_retries=0,
+        **_share_of(ray.cluster_resources(), workers),
+    )
 
 
 @contextmanager

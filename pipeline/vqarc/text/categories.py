@@ -7,7 +7,7 @@ from vqarc.text.coco_classes import other_names
 from vqarc.text.words import base_forms
 
 _FRUIT = """apple, banana, lemon, lime, grapefruit, pear, peach, plum, fig, cherry, grape,
-    strawberry, blueberry, raspberry, watermelon, melon, pineapple, mango, kiwi, pomegranate, orange"""
+    strawberry, blueberry, raspberry, watermelon, melon, pineapple, mango, kiwi, orange"""
 _VEGETABLES = """tomato, cucumber, lettuce, spinach, cabbage, broccoli, cauliflower, carrot, celery,
     asparagus, bean, pea, corn, potato, onion, garlic, pepper, eggplant, pumpkin"""
 _DESSERTS = "cake, cupcake, muffin, pie, pastry, donut, cookie, chocolate, candy, ice cream"
