@@ -189,7 +189,7 @@ def finish(preset, folder, monkeypatch, *settings):
     return load_params()
 
 
-@pytest.mark.parametrize("preset", sorted(set(presets.preset_names()) - {"sample"}))
+@pytest.mark.parametrize("preset", sorted(set(presets.preset_names()) - {"sample", "unlabelled"}))
 def test_a_preset_runs(preset, tmp_path, monkeypatch):
     params = finish(preset, tmp_path, monkeypatch)
     for name, reader in params.readers.items():

@@ -26,7 +26,7 @@ def cite(
     weighed = sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
     fitting = [pair for pair in weighed if _supports(pair[1], asked, answer)]
     reply = _reply(answer, context)
-    if answer in COLORS:  # another thing of that colour says nothing
+    if reply and answer in COLORS:  # another thing of that colour says nothing
         own = stems_with_synonyms(asked.question)
         fitting = [pair for pair in fitting if own & content_stems(pair[1].text)]
     least = fitting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT if fitting else 0
