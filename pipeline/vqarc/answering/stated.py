@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from vqarc.answering.answer import Alternative, Answer, Evidence
 from vqarc.captioning.phrases import COLORS
@@ -24,7 +25,7 @@ def if_stated(asked: Asked, context: Sequence[Sentence], answer: Answer) -> Answ
     if asked.choices or any(sentence.votes for sentence in context):
         return answer
     seen = [s for s in context if s.kind != "fact" and (s.score is None or s.score >= 0.5)]
-    said = {own: s for s in reversed(seen) for own in _said(asked.question, s.text)}
+    said = _said(asked.question, seen)
     if len(said) != 1 or (answer.answer in said and answer.evidence):
         return answer
     ((text, sentence),) = said.items()
@@ -41,19 +42,26 @@ def if_stated(asked: Asked, context: Sequence[Sentence], answer: Answer) -> Answ
     )
 
 
-def _said(question: str, sentence: str) -> list[str]:
-    told = _outline(sentence)
-    if _DENIALS & set(told.split()):
-        return []
+def _said(question: str, sentences: Sequence[Sentence]) -> dict[str, Sentence]:
+    """Each answer, with the first sentence that gives it."""
     if found := _COLOR_QUESTION.fullmatch(question.lower().strip()):
-        thing = _outline(found[1] or found[2]).strip()
-        return [
-            c for c in COLORS if f" {stem(c)} {thing} " in told or told == f" {thing} {stem(c)} "
-        ]
-    if subject_of(question).kind != "yes or no" or not (claim := _outline(question)).strip():
-        return []
-    denial = _outline(next((b for a, b in _OPPOSITES.items() if _outline(a) == claim), ""))
-    return ["yes"] if claim in told else ["no"] if denial == told != "  " else []
+        answers_in = partial(_colors, _outline(found[1] or found[2]).strip())
+    elif subject_of(question).kind == "yes or no" and (claim := _outline(question)).strip():
+        opposite = next((_outline(b) for a, b in _OPPOSITES.items() if _outline(a) == claim), None)
+        answers_in = partial(_yes_or_no, claim, opposite)
+    else:
+        return {}
+    outlines = ((sentence, _outline(sentence.text)) for sentence in reversed(sentences))
+    affirmed = (pair for pair in outlines if not _DENIALS & set(pair[1].split()))
+    return {answer: sentence for sentence, told in affirmed for answer in answers_in(told)}
+
+
+def _colors(thing: str, told: str) -> list[str]:
+    return [c for c in COLORS if f" {stem(c)} {thing} " in told or told == f" {thing} {stem(c)} "]
+
+
+def _yes_or_no(claim: str, opposite: str | None, told: str) -> list[str]:
+    return ["yes"] if claim in told else ["no"] if told == opposite else []
 
 
 def _outline(text: str) -> str:

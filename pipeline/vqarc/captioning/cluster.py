@@ -1,4 +1,4 @@
-"""Work on many pictures, on Ray Data, with one set of models in each worker."""
+"""Work on many pictures: here, or on Ray Data with one set of models in each worker."""
 
 import logging
 import math
@@ -39,16 +39,19 @@ class _Worker:
         return {"number": batch["number"], "result": list(map(pickle.dumps, results))}
 
 
-def on_ray[Models, Item, Result](
+def work_through[Models, Item, Result](
     params: DescribeParams,
+    models: Models,
     load: Callable[[], Models],
     work: Work[Models, Item, Result],
     items: Sequence[Item],
-) -> Iterator[Result]:
-    """As `work(load(), items)`, which gives a result for each item, but in any order.
+) -> Iterable[Result]:
+    """`work` gives a result for each item. On Ray they come in any order, from `load`'s models."""
+    return _on_ray(params, load, work, items) if params.ray else work(models, items)
 
-    Workers see the project and the store at our paths.
-    """
+
+def _on_ray(params: DescribeParams, load: Callable, work: Work, items: Sequence) -> Iterator:
+    """Workers see the project and the store at our paths."""
     if not items:
         return
     if not find_spec("ray"):

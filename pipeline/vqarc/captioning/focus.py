@@ -9,7 +9,7 @@ from itertools import batched, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from vqarc.captioning.cluster import on_ray
+from vqarc.captioning.cluster import work_through
 from vqarc.captioning.imported import file_provenance, match_described, refuse_changed
 from vqarc.config.params import DescribeParams, FocusParams
 from vqarc.console import say, track
@@ -119,10 +119,7 @@ def gather_focus(
         raise UserError("focus needs the pictures: set dataset.images, or focus.source to none")
     source, focuses = load_focus_source(params), dict[tuple[str, str], Focus]()
     jobs = [(image, Path(images[image] or ""), asked[image]) for image in asked]
-    if describe.ray:
-        results = on_ray(describe, partial(load_focus_source, params), _focus_each, jobs)
-    else:
-        results = _focus_each(source, jobs)
+    results = work_through(describe, source, partial(load_focus_source, params), _focus_each, jobs)
     for image, found in track(results, "Focusing", len(jobs)):
         if isinstance(found, BrokenImageError):
             if not describe.allow_missing:

@@ -11,7 +11,7 @@ import safetensors.torch
 import torch
 from PIL import Image, ImageOps
 
-from vqarc.captioning.cluster import on_ray
+from vqarc.captioning.cluster import work_through
 from vqarc.config.params import DescribeParams
 from vqarc.console import say, track
 from vqarc.errors import UserError
@@ -130,19 +130,18 @@ def write_features(path: Path, files: ImageFiles, model: str, describe: Describe
         blank = torch.zeros(1, *config["pretrained_cfg"]["input_size"])
         about["width"] = width = pictures.new_network().eval()(blank).shape[1]
 
-    if describe.ray:
-        results = on_ray(describe, partial(Pictures, about, files), _features_of, list(files))
-    else:
-        results = _features_of(pictures, list(files))
-    features = dict(track(results, "Computing image features", len(files)))
-    for image, own in features.items():
-        if isinstance(own, BrokenImageError):
-            if not describe.allow_missing:
-                raise own
-            say(str(own))
-            features[image] = np.zeros(width, np.float16)
-    rows = ({"image": image, "values": features[image]} for image in files)
-    groups = schemas.in_groups(rows, schemas.FEATURES, 1024)
+    def rows() -> Iterator[dict[str, Any]]:
+        load = partial(Pictures, about, files)
+        results = work_through(describe, pictures, load, _features_of, list(files))
+        for image, own in track(results, "Computing image features", len(files)):
+            if isinstance(own, BrokenImageError):
+                if not describe.allow_missing:
+                    raise own
+                say(str(own))
+                own = np.zeros(width, np.float16)
+            yield {"image": image, "values": own}
+
+    groups = schemas.in_groups(rows(), schemas.FEATURES, 1024)
     schemas.write_groups(path, schemas.FEATURES, groups, about)
 
 

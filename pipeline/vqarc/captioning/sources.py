@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
-from vqarc.captioning.cluster import on_ray
+from vqarc.captioning.cluster import work_through
 from vqarc.config.params import DescribeParams
 from vqarc.config.plugins import resolve
 from vqarc.config.registry import FILE_SOURCES, SOURCES
@@ -95,10 +95,8 @@ def _run(
             f"the source {name} needs the pictures: point dataset.images at them, or read"
             " paragraphs with the source file"
         )
-    if params.ray:
-        results = on_ray(params, partial(_load, name, params), _describe_pairs, [*files.items()])
-    else:
-        results = describe_files(source, files)
+    load = partial(_load, name, params)
+    results = work_through(params, source, load, _describe_pairs, [*files.items()])
     found = dict(track(results, f"Describing with {name}", len(files)))
     paragraphs = {image: p for image in files if isinstance(p := found[image], Paragraph)}
     return paragraphs, {image: str(found[image]) for image in files if image not in paragraphs}

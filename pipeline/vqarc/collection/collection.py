@@ -29,17 +29,22 @@ class Collection:
 
     def __init__(self, path: FilePath, answerer: Answerer | None = None) -> None:
         self.path = Path(path)
-        check_collection(self.path)
+        if not self.path.exists():
+            raise UserError(f"{path} does not exist")
+        if not (files := list_images(self.path)) and not holds_paragraphs(self.path):
+            raise UserError(f"{path} is neither a folder with pictures nor a file of paragraphs")
         self.answerer = answerer or Answerer()
         self._encoder = SentenceEncoder(RetrieveParams().encoder)
         describing = self.answerer.builder.params.describe.model_dump()
         self._index = Index([str(self.path.resolve()), describing])
-        self.refresh()
+        self._take_in(files)
 
     def refresh(self) -> None:
         """Take in the pictures or paragraphs that were added, changed or removed."""
-        indexer = Indexer(self._index, self._encoder)
-        self.files = list_images(self.path) if self.path.is_dir() else {}
+        self._take_in(list_images(self.path))
+
+    def _take_in(self, files: dict[str, Path]) -> None:
+        indexer, self.files = Indexer(self._index, self._encoder), files
         self.broken: dict[str, str] = {}  # by image, the cause
         if self.files or not holds_paragraphs(self.path):
             self.broken = indexer.add_pictures(self.files, self.answerer.builder, Matcher("auto"))
@@ -72,10 +77,3 @@ class Collection:
             answers = self.answerer.ask_many(queries, given, focus, guess=False)
             rows += [Row(i, **vars(answer)) for i, answer in zip(images, answers, strict=True)]
         return Results(rows, question, self.files)
-
-
-def check_collection(path: Path) -> None:
-    if not path.exists():
-        raise UserError(f"{path} does not exist")
-    if not holds_paragraphs(path) and not (path.is_dir() and list_images(path)):
-        raise UserError(f"{path} is neither a folder with pictures nor a file of paragraphs")

@@ -69,11 +69,9 @@ class Search:
         hits = []
         for number in (-logits).argsort(kind="stable")[:top].tolist():
             if logits[number] > 0 and (image := self._images.get(number)):
-                evidence = _evidence(self._index.paragraph(image).sentences, groups)
-                if number in reasons:
-                    fact, concept = reasons[number]
-                    evidence = [Evidence(fact.text, "fact", None, fact.fact_id, 1.0)]
-                    evidence += _evidence(self._index.paragraph(image).sentences, concept)
+                why, named = reasons.get(number, (None, groups))
+                evidence = [Evidence(why.text, "fact", None, why.fact_id, 1.0)] if why else []
+                evidence += _evidence(self._index.paragraph(image).sentences, named)
                 hits.append(Hit(image, round(float(expit(logits[number] / 2)), 4), evidence))
         return hits
 
