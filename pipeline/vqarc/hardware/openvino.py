@@ -1,5 +1,6 @@
-"""Running torch modules with OpenVINO, whose int8 is about three times as fast on a CPU."""
+"""Running torch modules with OpenVINO, whose int8 is faster than torch on a CPU."""
 
+import inspect
 import io
 import logging
 import os
@@ -16,7 +17,14 @@ from torch import Tensor
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # or the import itself would call home
 import openvino as ov
 
-VERSION = ov.__version__
+from vqarc.hardware import avx2
+
+_HAS = torch.cpu.get_capabilities()
+# With VNNI, OpenVINO's own layers compute in int8. A processor with AVX-512 may be held to AVX2.
+_AVX2_ONLY = torch.backends.cpu.get_cpu_capability() == "AVX2" and (
+    _HAS["avx512_f"] or not _HAS["avx_vnni"]
+)
+RECIPE = [ov.__version__, _AVX2_ONLY and inspect.getsource(avx2)]  # all that shapes a conversion
 _GROUP = 128  # so many of a layer's inputs share a scale
 
 
@@ -30,8 +38,11 @@ def convert(program: torch.export.ExportedProgram) -> bytes:
         redirect_stdout(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
     ):
-        mode, file = nncf.CompressWeightsMode.INT8_SYM, Path(folder, "model.xml")
-        ov.save_model(nncf.compress_weights(ov.convert_model(program), mode=mode), file, False)
+        model, file = ov.convert_model(program), Path(folder, "model.xml")
+        if _AVX2_ONLY:
+            avx2.rewrite(model)
+        model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_SYM)
+        ov.save_model(model, file, False)
         return file.read_bytes() + b"\0" + file.with_suffix(".bin").read_bytes()
 
 

@@ -75,7 +75,7 @@ class Parts:
                     torch.export.export(module, module.examples(), dynamic_shapes=shapes)
                 )
 
-        key = ["int8", self.weights.sha256, inspect.getsource(part), openvino.VERSION]
+        key = ["int8", self.weights.sha256, inspect.getsource(part), openvino.RECIPE]
         with store.elsewhere(Path(HF_ASSETS_CACHE, "vqarc")):  # beside the weights, for all stores
             return openvino.load(store.remember(key, convert))
 
