@@ -68,7 +68,7 @@ def _product(x: ov.Output, weight: np.ndarray) -> ov.Node:
     largest = op.maximum(op.reduce_max(op.absolute(tokens), [3], True), np.float32(1e-6))
     steps = op.multiply(largest, np.float32(1 / 127))
     image = op.transpose(op.divide(tokens, steps), [0, 3, 1, 2])
-    image = op.fake_quantize(image, *np.float32([-128, 127, -128, 127]), 256)
+    image = op.fake_quantize(image, *map(np.float32, (-128, 127, -128, 127)), 256)
 
     kernel = (weight.reshape(-1, _BLOCK) @ _ROTATION).reshape(*weight.shape, 1, 1)
     whole, own_steps = _rounded(kernel, _LARGEST_WEIGHT)
