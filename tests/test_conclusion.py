@@ -6,6 +6,7 @@ import pytest
 from vqarc.answering import premises
 from vqarc.answering.conclusion import if_likely, if_supported, rests_on_a_fact
 from vqarc.captioning.statements import statement
+from vqarc.errors import UserError
 from vqarc.evaluation.statistics import calibration_error
 from vqarc.io.focus import Focus, read_focus, write_focus
 from vqarc.readers.reader import Reading
@@ -115,6 +116,12 @@ def test_votes_survive_a_focus_file(name, tmp_path):
     focus = Focus([reply("It is red.", "red", captioner=0.5, detector=0.0)], "red", "ab12")
     write_focus(tmp_path / name, {("a.jpg", "what color?"): focus}, {})
     assert read_focus(tmp_path / name) == {("a.jpg", "what color?"): focus}
+
+
+def test_votes_without_a_sentence_are_refused(tmp_path):
+    (tmp_path / "focus.csv").write_text("image,question,text,candidate,captioner\na.jpg,Who?,,me,1")
+    with pytest.raises(UserError, match="line 2: text is empty"):
+        read_focus(tmp_path / "focus.csv")
 
 
 def test_calibration_error():

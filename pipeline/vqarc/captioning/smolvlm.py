@@ -84,6 +84,10 @@ class SmolVLM:
         (cells,) = self._parts.run(VisionEncoder, torch.from_numpy(pixels))
         return [safetensors.torch.save({"features": own}) for own in cells.cpu().half()]
 
+    def _opening(self, picture: Picture, cells: int) -> list[int]:
+        """The tokens up to the picture's last cell."""
+        return [*self._encode(_BEFORE_PICTURE), *range(-1, -1 - cells, -1)]
+
     def _shown(self, pictures: list[Picture]) -> TokenTrees:
         """Trees that have read the pictures. The last are kept, as more prompts often follow."""
         keys, last = list(map(self._seen, pictures)), self._last_shown
@@ -95,7 +99,7 @@ class SmolVLM:
             cache = torch.zeros(len(cells), 2 * layers, heads, 0, text["head_dim"])
             cells = cells.to(devices.device()).float()
             trees = TokenTrees(partial(self._parts.run, Decoder), cells, cache)
-            opening = [*self._encode(_BEFORE_PICTURE), *range(-1, -1 - cells.shape[1], -1)]
+            opening = self._opening(pictures[0], cells.shape[1])
             trees.logits([trees.extend(root, opening) for root in trees.roots])
             last = self._last_shown = keys, trees
         return last[1].fork()

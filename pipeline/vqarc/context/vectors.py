@@ -15,7 +15,7 @@ from tokenizers import Tokenizer, models, normalizers
 
 from vqarc.config.params import NO_FILE, WordParams
 from vqarc.errors import UserError
-from vqarc.io import hub
+from vqarc.io import hub, store
 from vqarc.io.files import hash_file, hash_value, read_json, write_json
 
 _TABLE, _VOCABULARY, _MODEL = "vectors.safetensors", "vocabulary.json", "source.json"
@@ -55,16 +55,16 @@ class WordVectors:
 def write_vectors(folder: Path, params: WordParams) -> None:
     if params.file == NO_FILE:
         model = hub.find(params.model)
-        vocabulary, table = _from_model(model)
+        vocabulary = _vocabulary_of(model)
+        stored = store.remember(["word vectors", model.sha256], lambda: _packed(_table_of(model)))
         config = model.folder / "config.json"
         about = {"name": params.model, "sha256": model.sha256}
         write_json(folder / _MODEL, about | {"config": config.exists() and read_json(config)})
     else:
         vocabulary, table = _from_file(Path(params.file))
-    table = table - table.mean(axis=0)
-    table = (table / (table.std() or 1)).astype(np.float16)
+        stored = _packed(table)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _TABLE).write_bytes(safetensors.numpy.save({"vectors": table}))
+    (folder / _TABLE).write_bytes(stored)
     vocabulary.save(str(folder / _VOCABULARY), pretty=False)
 
 
@@ -76,16 +76,26 @@ def temporary_vectors(params: WordParams) -> WordVectors:
     return vectors
 
 
-def _from_model(model: hub.Pretrained) -> tuple[Tokenizer, np.ndarray]:
-    if (model.folder / "tokenizer.json").exists():
-        vocabulary = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
-        vocabulary.no_padding()
-        for file in sorted(model.folder.glob("*.safetensors")):
-            with safe_open(file, "pt") as weights:
-                for key in weights.keys():  # noqa: SIM118 (not a dict)
-                    if key.endswith(_TABLE_NAMES):
-                        return vocabulary, weights.get_tensor(key).float().numpy()
-    raise UserError(f"the model {model.name} has no tokenizer.json or no table of word vectors")
+def _packed(table: np.ndarray) -> bytes:
+    table = table - table.mean(axis=0)
+    return safetensors.numpy.save({"vectors": (table / (table.std() or 1)).astype(np.float16)})
+
+
+def _vocabulary_of(model: hub.Pretrained) -> Tokenizer:
+    if not (file := model.folder / "tokenizer.json").exists():
+        raise UserError(f"the model {model.name} has no tokenizer.json")
+    vocabulary = Tokenizer.from_file(str(file))
+    vocabulary.no_padding()
+    return vocabulary
+
+
+def _table_of(model: hub.Pretrained) -> np.ndarray:
+    for file in sorted(model.folder.glob("*.safetensors")):
+        with safe_open(file, "pt") as weights:
+            for key in weights.keys():  # noqa: SIM118 (not a dict)
+                if key.endswith(_TABLE_NAMES):
+                    return weights.get_tensor(key).float().numpy()
+    raise UserError(f"the model {model.name} has no table of word vectors")
 
 
 def _from_file(path: Path) -> tuple[Tokenizer, np.ndarray]:

@@ -51,7 +51,7 @@ def read_focus(path: Path) -> Focuses:
             key = (row.image(), question_key(row.required("question")))
             blank = Focus([], row.text("answer") or None, row.text("sha256").lower() or None)
             focus = focuses.setdefault(key, blank)
-            text = row.text("text")
+            text = row.required("text") if row.text("candidate") else row.text("text")
             if text and all(text != sentence.text for sentence in focus.sentences):
                 focus.sentences.append(_sentence(row))
     return focuses
