@@ -3,9 +3,11 @@
 Both sides start with their models loaded, and no picture or question is asked twice.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from transformers import AutoModelForImageTextToText, AutoProcessor
@@ -15,7 +17,9 @@ from vqarc import Answerer, Picture
 from vqarc.config.params import CAPTIONER
 from vqarc.hardware import devices
 from vqarc.io import hub
+from vqarc.io.chat import Message
 from vqarc.io.image_names import list_images
+from vqarc.io.server import ServerChat
 
 FIRST, *FURTHER = (
     "What is in the picture?",
@@ -25,6 +29,7 @@ FIRST, *FURTHER = (
     "What color is the background?",
 )
 PICTURES = 3
+_SHORT = "{}\nAnswer the question using a single word or phrase."
 # The weights are stored in bfloat16, which is slow where it is not built in.
 BEST_DTYPE = torch.bfloat16 if devices.has_native_bfloat16() else torch.float32
 
@@ -39,7 +44,7 @@ def stock() -> tuple[Ask, Ask]:
 
     @torch.inference_mode()
     def ask(tiling: bool, file: Path, question: str) -> object:
-        text = f"{question}\nAnswer the question using a single word or phrase."
+        text = _SHORT.format(question)
         turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": text}]}
         prompt = processor.apply_chat_template([turn], add_generation_prompt=True)
         inputs = processor(
@@ -53,6 +58,14 @@ def stock() -> tuple[Ask, Ask]:
     return partial(ask, True), partial(ask, False)
 
 
+def served(url: str) -> Ask:
+    """The captioner on a server such as llama.cpp's, which keeps a picture between questions."""
+    chat = ServerChat(CAPTIONER, url)
+    return lambda file, question: chat.complete(
+        [Message(_SHORT.format(question), 8, Picture(file))]
+    )
+
+
 def each(ask: Ask, files: Sequence[Path], questions: Sequence[str]) -> float:
     """Seconds a question."""
     cases = [(file, question) for file in files for question in questions]
@@ -64,16 +77,29 @@ def answers(scratch: Path) -> Iterator[Row]:
     ours, (tiled, plain) = Answerer().ask, stock()
     for ask in (ours, plain):
         each(ask, [warm_up], [FIRST, *FURTHER])
-    first, further = each(ours, files, [FIRST]), each(ours, files, FURTHER)
+    first, further = first_and_further(ours, files)
     theirs = each(plain, files, [FIRST, *FURTHER])
-    for name, own, baseline in (
+    rows = [
         ("first_answer", first, each(tiled, files, [FIRST])),
         ("first_answer_tiling_off", first, theirs),
         ("five_answers", first + 4 * further, 5 * theirs),
         ("further_answer", further, theirs),
         ("further_answer_no_focus", each_without_focus(warm_up, files), theirs),
-    ):
+    ]
+    if url := os.environ.get("PEER_URL"):
+        first_and_further(peer := served(url), [warm_up])
+        their_first, their_further = first_and_further(peer, files)
+        rows += [("first_of_peer", first, their_first), ("further_of_peer", further, their_further)]
+    for name, own, baseline in rows:
         yield Row(name, 60 / own, 60 / baseline, "a minute")
+
+
+def first_and_further(ask: Ask, files: Sequence[Path]) -> tuple[float, float]:
+    """Seconds a question. A picture's questions follow one another, as a person's do."""
+    firsts, furthers = zip(
+        *((each(ask, [file], [FIRST]), each(ask, [file], FURTHER)) for file in files), strict=True
+    )
+    return fmean(firsts), fmean(furthers)
 
 
 def each_without_focus(warm_up: Path, files: Sequence[Path]) -> float:
