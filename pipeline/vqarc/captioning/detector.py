@@ -33,6 +33,7 @@ class Detection:
 
 class DetectorNetwork(Part):
     model_class = "AutoModelForObjectDetection"
+    turn = 0
     free_axes = ((0, 2, 3),)
 
     def __init__(self, model: Any) -> None:
@@ -49,7 +50,7 @@ class DetectorNetwork(Part):
 
 class Detector:
     def __init__(self, model: str, precision: str) -> None:
-        self._parts = parts_of(model, precision)
+        self._parts = parts_of(model, precision, DetectorNetwork)
         self.provenance = self._parts.provenance
 
     @property

@@ -36,7 +36,7 @@ class Matcher:
     """Every vector has length 1, and the product of a text's and a picture's is their fit."""
 
     def __init__(self, precision: str) -> None:
-        self._parts = parts_of(MATCHER, precision)
+        self._parts = parts_of(MATCHER, precision, PictureTower, TextTower)
         self.provenance = self._parts.provenance
 
     def texts(self, texts: Sequence[str]) -> np.ndarray:

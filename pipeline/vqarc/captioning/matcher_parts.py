@@ -11,6 +11,7 @@ from vqarc.io.parts import Part
 
 class PictureTower(Part):
     model_class = "SiglipVisionModel"
+    turn = 2
     free_axes = ((0, 2, 3),)
 
     def __init__(self, model: Any) -> None:
@@ -38,6 +39,7 @@ class PictureTower(Part):
 
 class TextTower(Part):
     model_class = "SiglipTextModel"
+    turn = 4
     free_axes = ((0, 1),)
 
     def __init__(self, model: Any) -> None:

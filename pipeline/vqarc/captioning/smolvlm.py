@@ -42,7 +42,7 @@ class _Branch:
 
 class SmolVLM:
     def __init__(self, model: str, precision: str) -> None:
-        self._parts = parts_of(model, precision)
+        self._parts = parts_of(model, precision, VisionEncoder, Decoder)
         self._last_shown: tuple[list, TokenTrees] | None = None
         self.provenance: dict[str, Any] = self._parts.provenance
         self.pictures_at_once = devices.pictures_at_once()

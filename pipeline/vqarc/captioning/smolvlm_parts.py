@@ -11,6 +11,7 @@ from vqarc.io.parts import Part
 
 class VisionEncoder(Part):
     model_class = "AutoModelForImageTextToText"
+    turn = 1
     free_axes = ((0,),)
 
     def __init__(self, model: Any) -> None:
@@ -35,6 +36,7 @@ class Decoder(Part):
     """The language model, given its cache and a mask that may describe any tree."""
 
     model_class = "AutoModelForImageTextToText"
+    turn = 3
     free_axes = ((0, 1), (0, 1), (0, 1), (0, 2, 3), (0, 3), (0,))
 
     def __init__(self, model: Any) -> None:

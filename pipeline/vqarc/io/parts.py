@@ -2,9 +2,11 @@
 
 import inspect
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
+from weakref import WeakSet
 
 import torch
 from huggingface_hub.constants import HF_ASSETS_CACHE
@@ -17,11 +19,16 @@ from vqarc.io.runner import Runner
 
 type Run = Callable[..., tuple[Tensor, ...]]
 
+_CONVERTED = Path(HF_ASSETS_CACHE, "vqarc")  # beside the weights, for all stores
+_LOADERS = ThreadPoolExecutor(3)
+_in_use: WeakSet[Parts] = WeakSet()
+
 
 class Part(nn.Module):
     """Made from a transformers model. `forward` returns a tuple, and torch can export it."""
 
     model_class: ClassVar[str]
+    turn: ClassVar[int]  # when a picture needs this part, it will need those of later turns too
     free_axes: ClassVar[tuple[tuple[int, ...], ...]]  # of each input, those whose size varies
 
     def __init__(self, model: Any) -> None:
@@ -33,13 +40,16 @@ class Part(nn.Module):
 
 
 class Parts:
-    """One model's parts, each loaded when it is first run."""
+    """One model's parts, none loaded before the store lacks a result."""
 
-    def __init__(self, weights: hub.Pretrained, precision: str) -> None:
-        self.weights, self._loaded = weights, dict[type[Part], Run]()
+    def __init__(self, weights: hub.Pretrained, precision: str, *parts: type[Part]) -> None:
+        self.weights, self._parts = weights, parts
+        self._loaded: dict[type[Part], Run] = {}
+        self._loading: dict[type[Part], Future[Run | None]] = {}
         self._int8 = precision in ("auto", "int8") and not devices.on_gpu()
         self._runner = Runner(weights, "float32" if self._int8 else precision)
         self.provenance = self._runner.provenance | ({"precision": "int8"} if self._int8 else {})
+        _in_use.add(self)
 
     def run(self, part: type[Part], *inputs: Tensor) -> tuple[Tensor, ...]:
         if part not in self._loaded:
@@ -65,22 +75,40 @@ class Parts:
     def _in_openvino(self, part: type[Part]) -> Run:
         from vqarc.hardware import openvino
 
-        def convert() -> bytes:
-            text = f"Preparing {self.provenance['model']} for this CPU, once: {part.__name__}"
-            say(text)
-            shapes = tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in part.free_axes)
-            with waiting(text):
-                module = self._build(part)
-                return openvino.convert(
-                    torch.export.export(module, module.examples(), dynamic_shapes=shapes)
-                )
+        if torch.get_num_threads() > 1:  # loading takes seconds, on one core
+            for model in _in_use:
+                model._load_ahead(part.turn)
+        ahead = self._loading.get(part)
+        if run := ahead.result() if ahead else self._converted(part):
+            return run
+        text = f"Preparing {self.provenance['model']} for this CPU, once: {part.__name__}"
+        say(text)
+        shapes = tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in part.free_axes)
+        with waiting(text), store.elsewhere(_CONVERTED):
+            module = self._build(part)
+            program = torch.export.export(module, module.examples(), dynamic_shapes=shapes)
+            store.save(self._key(part), converted := openvino.convert(program))
+        return openvino.load(converted)
 
-        key = ["int8", self.weights.sha256, inspect.getsource(part), openvino.RECIPE]
-        with store.elsewhere(Path(HF_ASSETS_CACHE, "vqarc")):  # beside the weights, for all stores
-            return openvino.load(store.remember(key, convert))
+    def _load_ahead(self, turn: int) -> None:
+        for part in self._parts:
+            if self._int8 and part.turn > turn and part not in self._loading | self._loaded:
+                self._loading[part] = _LOADERS.submit(self._converted, part)
+
+    def _converted(self, part: type[Part]) -> Run | None:
+        from vqarc.hardware import openvino
+
+        with store.elsewhere(_CONVERTED):
+            converted = store.load(self._key(part))
+        return openvino.load(converted) if converted else None
+
+    def _key(self, part: type[Part]) -> list[object]:
+        from vqarc.hardware.openvino import RECIPE
+
+        return ["int8", self.weights.sha256, inspect.getsource(part), RECIPE]
 
 
 @cache
-def parts_of(model: str, precision: str) -> Parts:
+def parts_of(model: str, precision: str, *parts: type[Part]) -> Parts:
     """Describing and focus share a model, so it is in memory once."""
-    return Parts(hub.find(model), precision)
+    return Parts(hub.find(model), precision, *parts)
