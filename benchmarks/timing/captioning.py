@@ -21,6 +21,7 @@ from transformers import (
     AutoModelForObjectDetection,
     AutoProcessor,
 )
+from transformers.modeling_outputs import BaseModelOutputWithPooling as Pooled
 
 from timing import ROOT, Row, seconds
 from timing.asking import BEST_DTYPE
@@ -95,8 +96,8 @@ class Stock:
             pixels = processor.image_processor(
                 [picture.preview], do_image_splitting=False, return_tensors="pt"
             )
-            seen[key] = self.captioner.get_image_features(**_sent(pixels)).pooler_output
-        image = f"<fake_token_around_image><global-img>{'<image>' * seen[key].shape[1]}"
+            (seen[key],) = self.captioner.get_image_features(**_sent(pixels)).pooler_output
+        image = f"<fake_token_around_image><global-img>{'<image>' * len(seen[key])}"
         by_length = defaultdict(list)
         for prompt, own in zip(prompts, replies, strict=True):
             text = f"<|im_start|>User:{image}<fake_token_around_image>{prompt.question}"
@@ -108,7 +109,7 @@ class Stock:
             inputs = processor.tokenizer(texts, padding=True, return_tensors="pt")
             self.captioner.generate(
                 **inputs.to(devices.device()),
-                image_hidden_states=seen[key].expand(len(texts), -1, -1),
+                mm_encoder_outputs={"image": Pooled(pooler_output=[seen[key]] * len(texts))},
                 max_new_tokens=length,
             )
 

@@ -37,21 +37,27 @@ class Hit:
 
 
 class Search:
-    """Arrays have a place for each of the index's ids."""
+    """Arrays have a place for each of the index's ids.
+
+    A matrix product would wake BLAS's threads, which then spin and slow the models: hence vecdot.
+    """
 
     def __init__(self, index: Index, encoder: SentenceEncoder, facts: KnowledgeBase | None) -> None:
         self._index, self._encoder, self._facts = index, encoder, facts
         self._images = {number: image for image, number in index.ids().items()}
         self._gists, self._looks = (index.vectors("id", c, "pictures") for c in ("gist", "look"))
         self._words, self._meanings = index.vectors("word", "vector", "words")
+        self._by_word = dict(zip(self._words, self._meanings, strict=False))
         self._size = 1 + max(self._gists[0], default=0)
         self._matcher = Matcher("auto") if self._looks[0] else None
 
     def find(self, query: str, top: int) -> list[Hit]:
         words = list(dict.fromkeys(words_of(query)))
         words = [word for word in words if stem(word) not in _FILLERS] or words
-        gist, *meanings = self._encoder.encode([query, *words])
-        groups = list(map(self._same, words, meanings, strict=True))
+        new = [word for word in words if word not in self._by_word]
+        gist, *meanings = self._encoder.encode([query, *new])
+        meaning_of = dict(zip(new, meanings, strict=True)) | self._by_word
+        groups = [self._same(word, meaning_of[word]) for word in words]
         stems = set[str]().union(*groups)
         logits = self._fits(query, gist, stems)
         logits += _FOR_READ_TEXT * self._spread(self._index.with_any([*map(stem, words)], "read"))
@@ -81,18 +87,19 @@ class Search:
         names = {name for own in members_of(word) for name in (own, *other_names(own))}
         stems |= {own[0] for name in names if len(own := stems_of(name)) == 1}
         if self._words and word.isalpha() and word not in COLORS:
-            close = np.flatnonzero(self._meanings @ meaning >= _SAME_MEANING)
+            close = np.flatnonzero(np.vecdot(self._meanings, meaning) >= _SAME_MEANING)
             stems |= {stem(self._words[at]) for at in close}
         return stems - {""}
 
     def _fits(self, query: str, gist: np.ndarray, stems: set[str]) -> np.ndarray:
         features, weights = np.zeros((self._size, 4)), np.zeros((self._size, 4))
         ids, gists = self._gists
-        features[ids, 1], weights[ids] = gists @ gist, _WITHOUT_LOOK
+        features[ids, 1], weights[ids] = np.vecdot(gists, gist), _WITHOUT_LOOK
         features[:, 2], features[:, 3] = self._spread(self._index.with_any(stems, "seen")), 1
         if self._matcher:
             ids, looks = self._looks
-            features[ids, 0], weights[ids] = looks @ self._matcher.texts([query])[0], _WITH_LOOK
+            features[ids, 0] = np.vecdot(looks, self._matcher.texts([query]))
+            weights[ids] = _WITH_LOOK
         return (features * weights).sum(1)
 
     def _naming(self, groups: list[set[str]]) -> list[int]:
