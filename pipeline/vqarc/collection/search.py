@@ -1,5 +1,6 @@
 """Ranking a collection's pictures for a query, by their looks, meaning, words and facts."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -56,7 +57,7 @@ class Search:
         words = [word for word in words if stem(word) not in _FILLERS] or words
         new = [word for word in words if word not in self._by_word]
         gist, *meanings = self._encoder.encode([query, *new])
-        meaning_of = dict(zip(new, meanings, strict=True)) | self._by_word
+        meaning_of = ChainMap(dict(zip(new, meanings, strict=True)), self._by_word)
         groups = [self._same(word, meaning_of[word]) for word in words]
         stems = set[str]().union(*groups)
         logits = self._fits(query, gist, stems)
