@@ -1,15 +1,19 @@
 import pytest
+import safetensors.torch
+import torch
 
 from vqarc.config.params import RetrieveParams
 from vqarc.io.facts import read_facts
 from vqarc.records.fact import Fact, render
 from vqarc.records.question import Asked, Label
 from vqarc.records.sentence import Sentence
+from vqarc.retrieval.dense_search import FEATURE_COUNT
 from vqarc.retrieval.fitting import fit_retriever
 from vqarc.retrieval.index import KnowledgeBase
-from vqarc.retrieval.reranker import fit_reranker
+from vqarc.retrieval.reranker import Reranker, Scorer, fit_reranker
 from vqarc.retrieval.retrieval import Retrieval
-from vqarc.retrieval.retriever import Retriever
+from vqarc.retrieval.retriever import Retriever, query_terms
+from vqarc.text.classifier import terms_of
 
 TRIPLES = [
     ("a knife", "UsedFor", "cutting"),
@@ -23,7 +27,7 @@ PARAGRAPH = [Sentence("Two knives and a spoon beside a Tennis Racket.")]
 
 
 def ranked(retriever, question, paragraph=PARAGRAPH, base=BASE, types=3):
-    (predicted,) = retriever.query_types([question], types)
+    (predicted,) = retriever.query_types(base, [question], types)
     return list(retriever.rank(base, question, predicted, base.sightings(paragraph), 10))
 
 
@@ -56,14 +60,43 @@ def test_a_relation_that_the_classifier_never_saw_is_still_found(fitted):
 
 def test_training_questions_get_types_from_a_classifier_that_never_saw_them(fitted):
     retriever, held_out = fitted
-    assert list(retriever.query_types(["Zebra zebra?"], 1)[0]) == ["UsedFor|object|kb"]
+    assert list(retriever.query_types(BASE, ["Zebra zebra?"], 1)[0]) == ["UsedFor|object|kb"]
     assert "UsedFor|object|kb" not in held_out["12"]
+
+
+def test_facts_about_unseen_things_come_back_only_where_paragraphs_miss_things(fitted, tmp_path):
+    question, spoon = "What is used for cutting?", [Sentence("A spoon.")]
+    assert ranked(fitted[0], question, spoon) == [2]
+
+    asked = [Asked(str(i), str(i), question, [], "train") for i in range(6)]
+    labels = {q.image: Label("scissors", "", "3", "UsedFor|object|image") for q in asked}
+    retriever, _ = fit_retriever(
+        asked, labels, dict.fromkeys(labels, spoon), BASE, RetrieveParams()
+    )
+    retriever.save(tmp_path)
+    assert set(ranked(Retriever.load(tmp_path), question, spoon)[:2]) == {0, 3}
+
+
+def test_the_classifier_hears_which_relations_fit_the_words():
+    assert query_terms(BASE, "Which is in a kitchen?")[-1] == "fits atlocation 0.99"
+    assert query_terms(BASE, "Zebra?") == terms_of("Zebra?")
+
+
+def test_a_scorer_with_fewer_features_ignores_the_newer_ones(tmp_path):
+    scorer, features = Scorer(), torch.randn(5, FEATURE_COUNT)
+    Reranker("encoder", [], scorer).save(tmp_path)
+    weights = scorer.state_dict()
+    for name in ("mean", "spread", "straight.weight", "bent.0.weight"):
+        weights[name] = weights[name][..., :31].contiguous()
+    safetensors.torch.save_file(weights, tmp_path / "reranker.safetensors")
+    expected = scorer(features * (torch.arange(FEATURE_COUNT) < 31)).detach()
+    assert Reranker.load(tmp_path).scores(features.numpy()) == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_saved_retriever_ranks_the_same(fitted, tmp_path):
     fitted[0].save(tmp_path)
     loaded, question = Retriever.load(tmp_path), "What is used for stirring?"
-    assert loaded.query_types([question], 3) == fitted[0].query_types([question], 3)
+    assert loaded.query_types(BASE, [question], 3) == fitted[0].query_types(BASE, [question], 3)
     assert ranked(loaded, question) == ranked(fitted[0], question)
 
 
@@ -85,7 +118,8 @@ def test_the_neural_ranker_grounds_by_meaning_and_survives_saving(tmp_path):
     params, training, test = RetrieveParams(ranker="neural"), asked[2:], asked[:2]
     retriever, held_out = fit_retriever(training, labels, paragraphs, base, params)
     linear = Retrieval(base, retriever, params)
-    assert [found.facts for found in linear.retrieve(test, paragraphs)] == [{}, {}]
+    (undecided,) = linear.retrieve(test[:1], paragraphs)
+    assert len(set(undecided.facts.values())) == 1  # by words alone, none of the things is seen
 
     retriever.save(tmp_path)
     fit_reranker(linear, training, labels, paragraphs, held_out).save(tmp_path)

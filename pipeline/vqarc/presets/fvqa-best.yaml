@@ -1,5 +1,6 @@
-# FVQA with the neural ranker. Its answers come from facts, so focus and a transformer are left out.
-base: [fvqa-qanet, profiles/best]
-focus: {source: none}
+# FVQA with the neural ranker and two readers, which learn from the validation pictures too.
+base: [fvqa-qanet]
+dataset: {validation_share: 0}
+retrieve: {ranker: neural}
 readers:
-  span: {transformer: false, pretrained: true, batch_size: 32, learning_rate: 0.002}
+  span: {members: 2}

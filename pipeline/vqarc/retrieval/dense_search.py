@@ -19,7 +19,7 @@ from vqarc.retrieval.sentence_encoder import SentenceEncoder
 from vqarc.text.answers import normalise
 from vqarc.text.words import content_stems
 
-FEATURE_COUNT = 31
+FEATURE_COUNT = 40  # new ones go last, so that a saved scorer can ignore them
 # Candidates from each search
 _LIKELY_CONCEPTS, _ANY_CONCEPT, _KB_ANSWERS, _PRECEDENTS = 70, 20, 100, 10
 _QUESTIONS_AT_ONCE = 128
@@ -58,6 +58,7 @@ class _Past(NamedTuple):
     votes: np.ndarray  # shares, by how alike the pictures are
     links: np.ndarray
     types: np.ndarray
+    in_kb: np.ndarray  # whether the answer was the far end
     asked_alike: np.ndarray
     looks_alike: np.ndarray
 
@@ -87,6 +88,10 @@ class DenseSearch:
         self._types, self._past_types = np.unique(
             [past.query_type for past in precedents], return_inverse=True
         )
+        self._past_in_kb = np.array(
+            [QueryType.parse(past.query_type).answer_source != "image" for past in precedents]
+        )
+        self._words = np.array([concept.count(" ") + 1 for concept in self._concepts])
         self._past_images = np.array([past.image for past in precedents])
         self._past_questions = encoder.encode([past.question for past in precedents])
         self._sentences: dict[str, np.ndarray] = {}
@@ -102,6 +107,11 @@ class DenseSearch:
             batch = vectors[start : start + _QUESTIONS_AT_ONCE]
             for row, likeness in enumerate(batch @ self._vectors.T):
                 yield self._search(queries[start + row], batch[row], likeness)
+
+    def end_in(self, links: np.ndarray, name: str) -> np.ndarray:
+        """Whether the name is either end of each link."""
+        number = self._numbers.get(normalise(name), -1)
+        return (self._near[links] == number) | (self._far[links] == number)
 
     def _learn_sentences(self, texts: Sequence[str]) -> None:
         if new := sorted(set(texts) - set(self._sentences)):
@@ -145,6 +155,7 @@ class DenseSearch:
             np.log(self._degree[self._near[links]]),
             links % 2,
             np.log([query.first_pass.get(link // 2, 0) + 1e-4 for link in links.tolist()]),
+            *self._answer_features(links, past),
         ]
         return Found(links, np.column_stack(columns).astype(np.float32), types)
 
@@ -155,7 +166,7 @@ class DenseSearch:
         asked_alike, looks_alike = self._past_questions @ question, self._past_gists @ gist
         votes = np.exp(10 * looks_alike[usable])
         votes /= max(votes.sum(), 1e-9)
-        known = (self._past_links, self._past_types, asked_alike, looks_alike)
+        known = (self._past_links, self._past_types, self._past_in_kb, asked_alike, looks_alike)
         return _Past(votes, *(values[usable] for values in known))
 
     def _question_features(
@@ -192,10 +203,22 @@ class DenseSearch:
         yield (same_concept * past.asked_alike).max(axis=1, initial=0)
         yield (same_fact * past.asked_alike).max(axis=1, initial=0)
 
+    def _answer_features(self, links: np.ndarray, past: _Past) -> Iterator[np.ndarray]:
+        """How much each end looks like the answers that people gave."""
+        answers = np.where(past.in_kb, self._far[past.links], self._near[past.links])
+        votes = _shares(past.asked_alike)
+        for ends in (self._near[links], self._far[links]):
+            same = ends[:, None] == answers
+            yield from (np.log1p(same.sum(axis=1)), np.log(same @ votes + 1e-4))
+            yield np.log(self._words[ends])
+        yield np.log1p((self._far[links][:, None] == self._far[past.links]).sum(axis=1))
+        yield np.log(self._degree[self._far[links]])
+        yield np.full(len(links), votes @ past.in_kb)
+
     def _blend(self, types: QueryTypes, past: _Past) -> QueryTypes:
         """The classifier's chances, mixed with a vote of the training questions that mean alike."""
-        votes = np.bincount(past.types, np.exp(20 * past.asked_alike), len(self._types))
-        shares = dict(zip(self._types.tolist(), votes / max(votes.sum(), 1e-9), strict=True))
+        votes = np.bincount(past.types, _shares(past.asked_alike), len(self._types))
+        shares = dict(zip(self._types.tolist(), votes, strict=True))
         return {name: 0.7 * types.get(name, 0) + 0.3 * share for name, share in shares.items()}
 
     def _relation_chances(self, types: QueryTypes) -> np.ndarray:
@@ -214,6 +237,11 @@ class DenseSearch:
         return np.array(
             [(s.mentions > 0, math.log1p(s.mentions), s.named, s.score) for s in found]
         ).T
+
+
+def _shares(asked_alike: np.ndarray) -> np.ndarray:
+    votes = np.exp(20 * asked_alike)
+    return votes / max(votes.sum(), 1e-9)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

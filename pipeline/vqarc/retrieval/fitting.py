@@ -8,16 +8,17 @@ import numpy as np
 from scipy.optimize import minimize
 
 from vqarc.config.params import RetrieveParams
+from vqarc.records.fact import Fact
 from vqarc.records.query_type import CONCEPT_KINDS, QueryType, QueryTypes
 from vqarc.records.question import Asked, Label
 from vqarc.records.sentence import Paragraphs
 from vqarc.retrieval.index import KnowledgeBase, Sighting
-from vqarc.retrieval.retriever import ALL_TYPES, Retriever
+from vqarc.retrieval.retriever import ALL_TYPES, Retriever, query_terms
 from vqarc.text.answers import normalise
-from vqarc.text.classifier import Classifier, terms_of
+from vqarc.text.classifier import Classifier
 from vqarc.text.words import content_stems
 
-_QQ_STRENGTH = 30.0
+_QQ_STRENGTH = 10.0
 _PULL_TO_DEFAULTS = 0.5  # with few questions, the ranker stays near its default weights
 
 
@@ -34,14 +35,14 @@ def fit_retriever(
     supported = [asked for asked in training if asked.question_id in supports]
     if not supported:
         return Retriever(), {}
+    terms = {asked.question_id: query_terms(base, asked.question) for asked in supported}
 
     def fit_on(questions: Sequence[Asked]) -> Retriever:
         if not questions:
             return Retriever()
         types = [str(supports[asked.question_id].query_type) for asked in questions]
-        return Retriever(
-            Classifier.fit([terms_of(q.question) for q in questions], types, _QQ_STRENGTH)
-        )
+        inputs = [terms[asked.question_id] for asked in questions]
+        return Retriever(Classifier.fit(inputs, types, _QQ_STRENGTH))
 
     # Cross-fitting: a classifier is nearly always right about its own training questions, and a
     # reader trained on such clean contexts would be unprepared for test ones.
@@ -51,11 +52,19 @@ def fit_retriever(
     for part in set(part_of.values()):
         inside = [asked for asked in training if part_of[asked.image] == part]
         others = fit_on([asked for asked in supported if part_of[asked.image] != part])
-        types = others.query_types([asked.question for asked in inside], count)
+        types = others.query_types(base, [asked.question for asked in inside], count)
         held_out |= {asked.question_id: found for asked, found in zip(inside, types, strict=True)}
 
     retriever = fit_on(supported)
     positions = {fact.fact_id: position for position, fact in enumerate(base.facts)}
+    # Only labelled facts can show that paragraphs miss things.
+    retriever.looks_further = params.ranker != "none" and any(
+        _is_missed(
+            base.facts[positions[str(supports[asked.question_id].fact_id)]], seen[asked.image]
+        )
+        for asked in supported
+        if labels[asked.question_id].fact_id
+    )
     lists = []
     for asked in supported:
         top = dict(islice(held_out[asked.question_id].items(), params.query_types))
@@ -65,6 +74,10 @@ def fit_retriever(
             lists.append((features, right))
     retriever.weights = _fit_ranker(lists, retriever.weights)
     return retriever, held_out
+
+
+def _is_missed(fact: Fact, seen: Mapping[str, Sighting]) -> bool:
+    return not any(normalise(end) in seen for end in (fact.subject, fact.object))
 
 
 def sightings_of(

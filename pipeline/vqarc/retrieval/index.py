@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from vqarc.io import store
 from vqarc.io.facts import read_facts
@@ -25,6 +25,8 @@ _NOT_CONCEPTS = FUNCTION_WORDS | {
     *("may", "place", "left", "right", "middle", "top", "bottom", "next", "above"),
     *("surely", "probably", "perhaps", "just", "possibly"),
 }
+
+type Matches = dict[str, tuple[np.ndarray, np.ndarray]]  # links, and their fits, of which 1 is best
 
 
 @dataclass
@@ -98,7 +100,7 @@ class KnowledgeBase:
 
     def overlap(self, links: np.ndarray, stems: set[str]) -> tuple[np.ndarray, np.ndarray]:
         """How much of each link's far end the words cover, and how much of the words it covers."""
-        columns = sorted(self._columns[word] for word in stems if word in self._columns)
+        columns = self._columns_of(stems)
         ends = self._far_ends[links]  # so the work does not grow with the vocabulary
         ends.data = ends.data * np.isin(ends.indices, columns, kind="sort")
         shared = ends @ self._ones
@@ -106,6 +108,31 @@ class KnowledgeBase:
             shared / np.maximum(self._far_end_weights[links], 1e-9),
             shared / max(self._weights[columns].sum(), 1e-9),
         )
+
+    def matches(self, stems: set[str]) -> Matches:
+        """By relation, the links whose far end has some of the words, seen or not."""
+        found = self._by_word[:, self._columns_of(stems)]
+        links, places = np.unique(found.indices, return_inverse=True)
+        fits = np.bincount(places, found.data) ** 2 / self._far_end_weights[links]
+        names, numbers = self._relations
+        relations = numbers[links // 2]
+        return {
+            names[own]: (links[relations == own], fits[relations == own] / fits.max())
+            for own in np.flatnonzero(np.bincount(relations))
+        }
+
+    def _columns_of(self, stems: set[str]) -> list[int]:
+        return sorted(self._columns[word] for word in stems if word in self._columns)
+
+    @cached_property
+    def _by_word(self) -> csc_array:
+        return self._far_ends.tocsc()
+
+    @cached_property
+    def _relations(self) -> tuple[list[str], np.ndarray]:
+        keys = map(cache(relation_key), (fact.relation for fact in self.facts))
+        names, numbers = np.unique(list(keys), return_inverse=True)
+        return names.tolist(), numbers
 
 
 def _index(facts: Sequence[Fact]) -> Index:

@@ -58,7 +58,11 @@ class Reranker:
     @classmethod
     def load(cls, folder: Path) -> Self:
         settings, scorer = read_json(folder / SETTINGS), Scorer()
-        scorer.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
+        saved = safetensors.torch.load_file(folder / _WEIGHTS)
+        unused = (0, FEATURE_COUNT - len(saved["mean"]))  # features that are newer than the scorer
+        for name in ("mean", "spread", "straight.weight", "bent.0.weight"):
+            saved[name] = nn.functional.pad(saved[name], unused, value=name == "spread")
+        scorer.load_state_dict(saved)
         return cls(settings["encoder"], [Precedent(*p) for p in settings["precedents"]], scorer)
 
 
@@ -89,11 +93,12 @@ def fit_reranker(
     reranker = Reranker(retrieval.params.encoder, precedents, Scorer())
     retrieval = replace(retrieval, reranker=reranker)
     found = retrieval.search.search(retrieval.queries(supported, paragraphs, held_out))
-    lists = [
-        (features, right)
-        for past, (links, features, _) in zip(precedents, found, strict=True)
-        if (right := links // 2 == positions[past.fact_id]).any()
-    ]
+    lists = []
+    for asked, past, (links, features, _) in zip(supported, precedents, found, strict=True):
+        is_labelled = links // 2 == positions[past.fact_id]
+        answers = retrieval.search.end_in(links, labels[asked.question_id].answer)
+        if is_labelled.any():
+            lists.append((features, np.column_stack([is_labelled, is_labelled | answers])))
     return replace(reranker, scorer=_fit_scorer(lists)) if lists else None
 
 
@@ -104,13 +109,13 @@ def _object_is_seen(fact: Fact, label: Label) -> bool:
 
 
 def _fit_scorer(lists: Sequence[tuple[np.ndarray, np.ndarray]]) -> Scorer:
-    """Maximise the softmax probability of the right links in each list of candidates."""
+    """Maximise the probability of each list's labelled fact, and of any that has its answer."""
 
     def padded(arrays: list[np.ndarray]) -> Tensor:
         return nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, arrays)), batch_first=True)
 
     features, right = padded([rows for rows, _ in lists]), padded([flags for _, flags in lists])
-    real = padded([np.ones_like(flags) for _, flags in lists])
+    real = padded([np.ones(len(flags), bool) for _, flags in lists])
     torch.manual_seed(0)
     scorer = Scorer()
     scorer.mean, scorer.spread = features[real].mean(0), features[real].std(0, correction=0) + 0.01
@@ -120,7 +125,7 @@ def _fit_scorer(lists: Sequence[tuple[np.ndarray, np.ndarray]]) -> Scorer:
     for rows in torch.randint(len(lists), (steps, _LISTS_A_STEP)):
         logs = scorer(features[rows]).masked_fill(~real[rows], _NO_CHANCE).log_softmax(1)
         optimizer.zero_grad()
-        (-logs.masked_fill(~right[rows], _NO_CHANCE).logsumexp(1).mean()).backward()
+        (-logs[..., None].masked_fill(~right[rows], _NO_CHANCE).logsumexp(1).mean()).backward()
         optimizer.step()
         schedule.step()
     return scorer

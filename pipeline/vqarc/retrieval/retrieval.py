@@ -95,7 +95,7 @@ class Retrieval:
     ) -> Iterator[tuple[Asked, QueryTypes, Mapping[str, Sighting]]]:
         seen = lru_cache(4096)(lambda image: self.base.sightings(paragraphs.get(image, [])))
         count = ALL_TYPES if self.reranker else self.params.query_types
-        predicted = self.retriever.query_types([asked.question for asked in questions], count)
+        predicted = self.retriever.query_types(self.base, [q.question for q in questions], count)
         for asked, types in zip(questions, predicted, strict=True):
             yield asked, held_out.get(asked.question_id, types), seen(asked.image)
 

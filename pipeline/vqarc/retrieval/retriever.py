@@ -33,7 +33,10 @@ FEATURES = {
     "image answer: question covered by the far end": 7.0,
     "kb answer: far end covered by the question": 0.0,
     "kb answer: question covered by the far end": 3.0,
+    "the paragraph lacks the concept": -5.0,
 }
+_MOST_UNSEEN = 20  # links of each relation
+_CLOSE_FITS = (0.6, 0.99)
 _UNKNOWN_RELATION = (0.15, 0.15)  # stands in for the chances of an image and a kb answer
 ALL_TYPES = 200  # as a count of query types
 
@@ -42,15 +45,18 @@ ALL_TYPES = 200  # as a count of query types
 class Retriever:
     classifier: Classifier | None = None
     weights: np.ndarray = field(default_factory=lambda: np.array(list(FEATURES.values())))
+    looks_further: bool = False  # at facts whose concept the paragraph lacks
 
     def __post_init__(self) -> None:
         labels = self.classifier.labels if self.classifier else []
         self._relations = {relation_key(QueryType.parse(label).relation) for label in labels}
 
-    def query_types(self, questions: Sequence[str], count: int) -> Sequence[QueryTypes]:
+    def query_types(
+        self, base: KnowledgeBase, questions: Sequence[str], count: int
+    ) -> Sequence[QueryTypes]:
         if self.classifier is None:
             return [{} for _ in questions]
-        return self.classifier.likeliest([terms_of(question) for question in questions], count)
+        return self.classifier.likeliest([query_terms(base, own) for own in questions], count)
 
     def candidates(
         self, base: KnowledgeBase, question: str, types: QueryTypes, seen: Mapping[str, Sighting]
@@ -84,13 +90,21 @@ class Retriever:
                     sizes.append(len(links))
                     logs = map(math.log, (image + kb, len(links), sighting.mentions))
                     groups.append(
-                        (image / (image + kb), named, *logs, sighting.named, sighting.score)
+                        (image / (image + kb), named, 0, *logs, sighting.named, sighting.score)
                     )
+        linked = set(found)
+        for relation, (matched, fits) in base.matches(stems).items() if self.looks_further else ():
+            if image := sum(p for q, p in wanted.get(relation, ()) if q.answer_source == "image"):
+                best = matched[np.argsort(-fits, kind="stable")[:_MOST_UNSEEN]]
+                unseen = [link for link in best.tolist() if link not in linked]
+                found += unseen
+                sizes.append(len(unseen))
+                groups.append((1, 0, 1, math.log(image), 0, 0, 0, 0))
         if not found:
             return np.zeros(0, np.int64), np.zeros((0, len(FEATURES)))
 
         chosen = np.array(found)
-        image, named, *shared = np.repeat(groups, sizes, axis=0).T
+        image, named, is_unseen, *shared = np.repeat(groups, sizes, axis=0).T
         kb, subject = 1 - image, chosen % 2 == 0
         end_covered, question_covered = base.overlap(chosen, stems)
         columns = [
@@ -98,6 +112,7 @@ class Retriever:
             *(image * named, kb * named, image * subject, kb * subject),
             *(image * end_covered, image * question_covered),
             *(kb * end_covered, kb * question_covered),
+            is_unseen,
         ]
         return chosen, np.column_stack(columns)
 
@@ -128,15 +143,28 @@ class Retriever:
         return dict.fromkeys(facts, 1 / max(len(facts), 1))
 
     def save(self, folder: Path) -> None:
-        write_json(folder / "ranker.json", dict(zip(FEATURES, self.weights.tolist(), strict=True)))
+        weights = dict(zip(FEATURES, self.weights.tolist(), strict=True))
+        write_json(folder / "ranker.json", weights | {"looks further": self.looks_further})
         if self.classifier:
             self.classifier.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        weights = json.loads((folder / "ranker.json").read_bytes())
+        saved = FEATURES | json.loads((folder / "ranker.json").read_bytes())
         classifier = Classifier.load(folder) if (folder / "classifier.json").exists() else None
-        return cls(classifier, np.array([weights[name] for name in FEATURES]))
+        weights = np.array([saved[name] for name in FEATURES])
+        return cls(classifier, weights, bool(saved.get("looks further")))
+
+
+def query_terms(base: KnowledgeBase, question: str) -> list[str]:
+    """Its words, and the relations of the facts that they fit: a knife is for, or can, "cut"."""
+    matches = base.matches(content_stems(question))
+    return terms_of(question) + [
+        f"fits {relation} {least}"
+        for relation, (_, fits) in matches.items()
+        for least in _CLOSE_FITS
+        if fits.max() > least
+    ]
 
 
 def likeliest_facts(links: np.ndarray, scores: np.ndarray, count: int) -> dict[int, float]:
