@@ -25,6 +25,11 @@ def imported(path, images, source="file", **params):
     return describe_images(images, DescribeParams(source=source, file=str(path), **params))
 
 
+def test_a_footer_is_no_picture_but_one_with_nothing_to_say_is(tmp_path):
+    (tmp_path / "p.csv").write_text("image,text\na.jpg,A cat.\nb.jpg,\nTotal,\n")
+    assert list(read_paragraphs(tmp_path / "p.csv")) == ["a.jpg", "b.jpg"]
+
+
 @pytest.mark.parametrize("suffix", ["parquet", "jsonl", "csv"])
 def test_paragraphs_come_back_whole(tmp_path, suffix):
     sentences = [Sentence('=A "cat", é', "object", 0.5, (1, 2.5, 3, 4)), Sentence("None")]

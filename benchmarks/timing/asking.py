@@ -14,6 +14,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from timing import ROOT, Row, seconds
 from vqarc import Answerer, Picture
+from vqarc.captioning.captioner import SHORT
 from vqarc.config.params import CAPTIONER
 from vqarc.hardware import devices
 from vqarc.io import hub
@@ -29,7 +30,6 @@ FIRST, *FURTHER = (
     "What color is the background?",
 )
 PICTURES = 3
-_SHORT = "{}\nAnswer the question using a single word or phrase."
 # The weights are stored in bfloat16, which is slow where it is not built in.
 BEST_DTYPE = torch.bfloat16 if devices.has_native_bfloat16() else torch.float32
 
@@ -44,7 +44,7 @@ def stock() -> tuple[Ask, Ask]:
 
     @torch.inference_mode()
     def ask(tiling: bool, file: Path, question: str) -> object:
-        text = _SHORT.format(question)
+        text = SHORT.format(question)
         turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": text}]}
         prompt = processor.apply_chat_template([turn], add_generation_prompt=True)
         inputs = processor(
@@ -61,9 +61,7 @@ def stock() -> tuple[Ask, Ask]:
 def served(url: str) -> Ask:
     """The captioner on a server such as llama.cpp's, which keeps a picture between questions."""
     chat = ServerChat(CAPTIONER, url)
-    return lambda file, question: chat.complete(
-        [Message(_SHORT.format(question), 8, Picture(file))]
-    )
+    return lambda file, question: chat.complete([Message(SHORT.format(question), 8, Picture(file))])
 
 
 def each(ask: Ask, files: Sequence[Path], questions: Sequence[str]) -> float:

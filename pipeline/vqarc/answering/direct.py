@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from itertools import batched
 from pathlib import Path
 
-from vqarc.captioning.captioner import Captioner, Prompt
+from vqarc.captioning.captioner import LETTERED, SHORT, Captioner, Prompt
 from vqarc.console import track
 from vqarc.io.images import Picture
 from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.text.choices import choice_in_reply, lettered
 
-_OPEN = "{question}\nAnswer the question using a single word or phrase."
-_CHOICES = "Question: {question}\nChoices:\n{choices}\nAnswer with the letter."
 _MAX_TOKENS, _PROMPTS_AT_ONCE = 16, 32
 
 
@@ -37,6 +35,5 @@ def ask_directly(captioner: Captioner, questions: Sequence[Asked]) -> list[Readi
 
 
 def _prompt(asked: Asked) -> Prompt:
-    template = _CHOICES if asked.choices else _OPEN
-    text = template.format(question=asked.question, choices=lettered(asked.choices))
+    text = (LETTERED if asked.choices else SHORT).format(asked.question, lettered(asked.choices))
     return Prompt(text, max_tokens=_MAX_TOKENS, stop=r"\n")

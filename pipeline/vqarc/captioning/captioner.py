@@ -12,6 +12,9 @@ from vqarc.io import hub
 from vqarc.io.chat import Chat, Completion, LocalChat, Message
 from vqarc.io.images import Picture
 
+# As SmolVLM was trained to be asked: a question, and a question with its lettered choices.
+SHORT = "{}\nAnswer the question using a single word or phrase."
+LETTERED = "Question: {}\nChoices:\n{}\nAnswer with the letter."
 _SMOLVLM_TURN = ("<|im_start|>", "<end_of_utterance>")
 _SPARE_TOKENS = 8  # a chat model cannot be given its first words, and may wander before it answers
 

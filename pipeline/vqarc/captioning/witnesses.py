@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from vqarc.captioning.captioner import Prompt, Reply, load_captioner
+from vqarc.captioning.captioner import LETTERED, SHORT, Prompt, Reply, load_captioner
 from vqarc.captioning.dense import lexicon
 from vqarc.captioning.dense.counts import spread_of
 from vqarc.captioning.dense.look import SHARPNESS, Look, Models
@@ -28,9 +28,7 @@ from vqarc.text.answers import plainly
 from vqarc.text.choices import choice_in_reply, lettered
 from vqarc.text.subjects import Subject, class_of, subject_of
 
-_SHORT = "{}\nAnswer the question using a single word or phrase."
 _BRIEF = "{}\nGive a very brief answer."
-_LETTERED = "Question: {}\nChoices:\n{}\nAnswer with the letter."
 _LISTED = "{}\nPick the correct option to answer the question.\nOptions: {}."
 _MOST_LISTED, _MOST_CHOICE_WORDS, _MOST_CANDIDATES = 26, 12, 8
 _QUESTIONS_AT_ONCE = 8  # attention over one tree grows with the square of its size
@@ -87,7 +85,7 @@ class Witnesses:
         box = _locate(look, subject.name, own)
         is_small = box is not None and area(box) < _LARGEST_REGION * math.prod(look.size)
         if box and is_small and subject.kind in ("yes or no", "other") and not asked.choices:
-            (replies,) = look.ask([_open(_SHORT, asked)], look.crop(box))
+            (replies,) = look.ask([_open(SHORT, asked)], look.crop(box))
             votes["region"] = _chances(replies)
         candidates = _candidates(asked, subject, votes)
         if subject.kind == "presence" and subject.is_all:
@@ -142,15 +140,15 @@ def _open(template: str, asked: Asked) -> Prompt:
 def _prompts(asked: Asked) -> dict[str, Prompt]:
     """By witness."""
     if not asked.choices:
-        return {"captioner": _open(_SHORT, asked), "rephrased": _open(_BRIEF, asked)}
+        return {"captioner": _open(SHORT, asked), "rephrased": _open(_BRIEF, asked)}
     choices = [" ".join(choice.split()[:_MOST_CHOICE_WORDS]) for choice in asked.choices]
     options = tuple(choice[0].upper() + choice[1:] for choice in choices)
-    prompts = {"unprompted": Prompt(_SHORT.format(asked.question), "", 8, options=options)}
+    prompts = {"unprompted": Prompt(SHORT.format(asked.question), "", 8, options=options)}
     if len(choices) <= _MOST_LISTED:
         letters, listed = lettered(choices), ", ".join(choices)
         # The opening is the reply's usual one, so that the first token is the letter.
         prompts["captioner"] = Prompt(
-            _LETTERED.format(asked.question, letters), "Answer:", 1, branches=8
+            LETTERED.format(asked.question, letters), "Answer:", 1, branches=8
         )
         prompts["rephrased"] = Prompt(
             _LISTED.format(asked.question, listed), "", 8, options=options
