@@ -82,7 +82,8 @@ def test_the_text_source_gives_each_sign_its_box(tmp_path):
 
 def test_the_shipped_vectors_are_those_of_the_lexicon(monkeypatch):
     matcher = Matcher("auto")
-    (fresh,) = lexicon.embed(matcher, "names", ["guitar"])
-    monkeypatch.delattr(lexicon, "embed")
+    (fresh,) = matcher.texts(["a photo of a guitar."])
+    monkeypatch.delattr(Matcher, "texts")
     shipped = {group: lexicon.vectors.__wrapped__(matcher, group) for group in lexicon.GROUPS}
     assert lexicon.words("names")[(shipped["names"] @ fresh).argmax()] == "guitar"
+    assert lexicon.embed(matcher, "names", ["tennis", "beach", "guitar"])[2] @ fresh > 0.98

@@ -1,6 +1,8 @@
 """Make the vectors of the dense source's lexicon, which come with the package.
 
 python tools/embed_lexicon.py
+
+Run it after a change to lexicon.yaml or to the shipped reader, whose answers are among the words.
 """
 
 import numpy as np

@@ -118,8 +118,7 @@ class Witnesses:
         self, look: Look, detections: Sequence[Detection], candidates: list[str]
     ) -> dict[str, Chances]:
         """How well each candidate fits the picture, and whether the detector saw it."""
-        phrases = [lexicon.name_phrase(answer.lower()) for answer in candidates]
-        vectors = self._models.matcher.texts(phrases)
+        vectors = lexicon.embed(self._models.matcher, "names", [c.lower() for c in candidates])
         views = SHARPNESS * (look.scan.views @ vectors.T).max(0)
         cells = SHARPNESS * look.scan.cells @ vectors.T
         others = logsumexp(SHARPNESS * look.scan.cells @ look.vectors.T, axis=2, keepdims=True)

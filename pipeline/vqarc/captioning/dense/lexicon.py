@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 
 from vqarc.captioning.matcher import WIDTH, Matcher, unit
 from vqarc.captioning.phrases import some
+from vqarc.io.checkpoint import SHIPPED, read_checkpoint
 from vqarc.io.files import hash_value
 
 # Embedding them takes a minute, so the vectors come with the package.
@@ -29,7 +30,8 @@ _PHRASES = {
     "times": ("a photo taken at {}.",),
     "settings": ("a photo taken {}.",),
 }
-GROUPS = ("names", "places", *_PHRASES)  # those with vectors
+_COMMON_ANSWERS = 2000  # with the names, three in four of the captioner's replies
+GROUPS = ("names", "answers", "places", *_PHRASES)  # those with vectors
 
 
 @cache
@@ -42,6 +44,9 @@ def words(group: str) -> list[str]:
     """The group `names` has those of all things that can have a box."""
     if group == "names":
         return [word for own in _NAME_GROUPS for word in words(own)]
+    if group == "answers":
+        known = read_checkpoint(SHIPPED).answers[:_COMMON_ANSWERS]
+        return sorted({answer.lower() for answer in known} - {*words("names")})
     return _listed()[group].split(", ")
 
 
@@ -49,7 +54,7 @@ def is_among(name: str, *groups: str) -> bool:
     return any(name in words(group) for group in groups)
 
 
-def name_phrase(name: str) -> str:
+def _name_phrase(name: str) -> str:
     return f"a photo of {some(_listed()['senses'].get(name, name))}."
 
 
@@ -57,20 +62,39 @@ def usual_name(matcher: Matcher, name: str) -> str:
     """The lexicon's name that means the same, or else this one."""
     if name in words("names"):
         return name
-    likeness = vectors(matcher, "names") @ matcher.texts([name_phrase(name)])[0]
+    likeness = vectors(matcher, "names") @ embed(matcher, "names", [name])[0]
     return words("names")[likeness.argmax()] if likeness.max() > _SAME_MEANING else name
 
 
 def _phrases(group: str, own: Iterable[str]) -> list[list[str]]:
     """For each word. Its vector is the mean of theirs."""
     return [
-        [p.format(word) for p in _PHRASES.get(group, ())] or [name_phrase(word)] for word in own
+        [p.format(word) for p in _PHRASES.get(group, ())] or [_name_phrase(word)] for word in own
     ]
 
 
 def embed(matcher: Matcher, group: str, own: Sequence[str]) -> np.ndarray:
-    vectors = matcher.texts([phrase for phrases in _phrases(group, own) for phrase in phrases])
-    return unit(vectors.reshape(len(own), -1, WIDTH).mean(1))
+    """Only words whose vectors do not come with the package go through the matcher."""
+    known = _shipped(matcher, group) if group in _PHRASES else _shipped_nouns(matcher)
+    new = [word for word in own if word not in known]
+    made = {}
+    if new:
+        found = matcher.texts([phrase for phrases in _phrases(group, new) for phrase in phrases])
+        made = dict(zip(new, unit(found.reshape(len(new), -1, WIDTH).mean(1)), strict=True))
+    return np.array([made[word] if word in made else known[word] for word in own])
+
+
+@cache
+def _shipped(matcher: Matcher, group: str) -> dict[str, np.ndarray]:
+    """By word. Empty for other weights, or other words, than they were made from."""
+    rows = safetensors.numpy.load_file(VECTORS).get(vector_key(matcher, group), ())
+    return dict(zip(words(group), np.asarray(rows, np.float32), strict=False))
+
+
+@cache
+def _shipped_nouns(matcher: Matcher) -> dict[str, np.ndarray]:
+    answers, places, names = (_shipped(matcher, own) for own in ("answers", "places", "names"))
+    return answers | places | names
 
 
 def vector_key(matcher: Matcher, group: str) -> str:
@@ -79,8 +103,7 @@ def vector_key(matcher: Matcher, group: str) -> str:
 
 @cache
 def vectors(matcher: Matcher, group: str) -> np.ndarray:
-    shipped = safetensors.numpy.load_file(VECTORS).get(vector_key(matcher, group))
-    return embed(matcher, group, words(group)) if shipped is None else shipped.astype(np.float32)
+    return embed(matcher, group, words(group))
 
 
 def extended(matcher: Matcher, group: str, further: Iterable[str]) -> tuple[list[str], np.ndarray]:
