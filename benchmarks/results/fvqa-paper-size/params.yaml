@@ -1,0 +1,121 @@
+# docs/params.md in the vqarc repository explains every key.
+dataset:
+  name: fvqa
+  path: data/input
+  images: data/input
+  validation_share: 0.1
+  test_share: 0.2
+  learn_from_validation: false
+  subset: false
+  swap_images: false
+  plain_facts: false
+  seed: 0
+
+folds:
+- 0
+
+seeds:
+- 0
+
+describe:
+  source: file
+  profile: fast
+  file: data/input/descriptions.jsonl
+  captions_only: false
+  detector: facebook/detr-resnet-50
+  captioner: null
+  captioner_url: null
+  precision: auto
+  allow_missing: false
+  allow_changed: false
+  ray: null
+  workers: 2
+
+focus:
+  source: none
+  file: data/none
+  captioner: HuggingFaceTB/SmolVLM-500M-Instruct
+  captioner_url: null
+  precision: auto
+
+features:
+  model: null
+
+retrieve:
+  ranker: linear
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  query_types: 3
+  cross_fit_parts: 5
+  candidates: 50
+
+select:
+  max_words: 176
+  max_facts: 16
+  by_question: true
+
+words:
+  model: sentence-transformers/all-MiniLM-L6-v2
+  file: data/none
+
+pretrain:
+  source: file
+  file: data/published/squad
+  max_words: 128
+  reader:
+    head: span
+    members: 1
+    dropout: 0.2
+    epochs: 12
+    batch_size: 32
+    optimizer: adamw
+    learning_rate: 0.003
+    tuning_rate: 0.0001
+    schedule: linear
+    average_decay: 0.998
+    shuffle_test_words: false
+    processes: 1
+    seed: 0
+    size: small
+    attention_heads: null
+    transformer: false
+    pretrained: false
+    word_match: true
+    clues: true
+    window: null
+    use_mentions: true
+    max_span: 15
+    separate_answers: false
+
+readers:
+  span:
+    head: span
+    members: 1
+    dropout: 0.1
+    epochs: 8
+    batch_size: 32
+    optimizer: adamw
+    learning_rate: 0.001
+    tuning_rate: 0.0001
+    schedule: linear
+    average_decay: 0.99
+    shuffle_test_words: false
+    processes: 1
+    seed: 0
+    size: paper
+    attention_heads: null
+    transformer: false
+    pretrained: false
+    word_match: true
+    clues: true
+    window: null
+    use_mentions: true
+    max_span: 12
+    separate_answers: true
+
+evaluate:
+  resamples: 1000
+  seed: 0
+  wups: false
+
+report:
+  examples: 6000
