@@ -26,8 +26,8 @@ def imported(path, images, source="file", **params):
 
 
 def test_a_footer_is_no_picture_but_one_with_nothing_to_say_is(tmp_path):
-    (tmp_path / "p.csv").write_text("image,text\na.jpg,A cat.\nb.jpg,\nTotal,\n")
-    assert list(read_paragraphs(tmp_path / "p.csv")) == ["a.jpg", "b.jpg"]
+    (tmp_path / "p.csv").write_text("image,text\na.jpg,A cat.\nb.jpg,\nc,\nTotal,\n")
+    assert list(read_paragraphs(tmp_path / "p.csv")) == ["a.jpg", "b.jpg", "c"]
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "jsonl", "csv"])

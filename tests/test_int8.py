@@ -19,13 +19,13 @@ class Network(nn.Module):
 
 
 @pytest.mark.parametrize("avx2_only", [False, True])
-def test_int8_agrees_with_float32(avx2_only, monkeypatch):
+@pytest.mark.parametrize(("free_axes", "lengths"), [((0, 1), (1, 17)), ((0,), (3, 3))])
+def test_int8_agrees_with_float32(avx2_only, free_axes, lengths, monkeypatch):
     monkeypatch.setattr(openvino, "_AVX2_ONLY", avx2_only)
     torch.manual_seed(0)
-    network, free = Network().eval(), dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC)
-    program = torch.export.export(network, (torch.zeros(2, 3).long(),), dynamic_shapes=(free,))
-    run = openvino.load(openvino.convert(program))
-    for shape in ((1, 1), (3, 17)):
+    network = Network().eval()
+    run = openvino.load(openvino.convert(network, (torch.zeros(2, 3).long(),), (free_axes,)))
+    for shape in zip((1, 3), lengths, strict=True):
         tokens = torch.randint(500, shape)
         for found, expected in zip(run(tokens), network(tokens), strict=True):
             assert found.shape == expected.shape

@@ -14,6 +14,6 @@ from vqarc.captioning.matcher import Matcher
 if __name__ == "__main__":
     matcher, vectors = Matcher("auto"), {}
     for group in lexicon.GROUPS:
-        embedded = lexicon.embed(matcher, group, lexicon.words(group))
+        embedded = lexicon.embed_anew(matcher, group, lexicon.words(group))
         vectors[lexicon.vector_key(matcher, group)] = embedded.astype(np.float16)
     lexicon.VECTORS.write_bytes(safetensors.numpy.save(vectors))

@@ -74,8 +74,9 @@ class Stock:
         for picture in map(Picture, files):
             self.detector(**_sent(self.for_detector(images=picture.preview, return_tensors="pt")))
             ocr.read_lines(picture)
-        for (crops, side), _ in calls["_look"]:
-            images, size = [crop.preview for crop in crops], {"height": side, "width": side}
+        for (crops, tower), _ in calls["_look"]:
+            images = [crop.preview for crop in crops]
+            size = {"height": tower.side, "width": tower.side}
             pixels = self.for_matcher.image_processor(images, size=size, return_tensors="pt")
             self.matcher.get_image_features(**_sent(pixels), interpolate_pos_encoding=True)
         for (texts,), _ in calls["_embed_texts"]:

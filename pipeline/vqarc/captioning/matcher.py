@@ -12,7 +12,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 from torch.nn.functional import interpolate
 
-from vqarc.captioning.matcher_parts import PictureTower, TextTower
+from vqarc.captioning.matcher_parts import RegionTower, ScanTower, TextTower
 from vqarc.config.params import MATCHER
 from vqarc.hardware import devices
 from vqarc.io import store
@@ -21,8 +21,7 @@ from vqarc.io.parts import parts_of
 
 WIDTH = 768  # of a vector
 GRID = 20  # cells along each side of a scan
-_SIDE, _TEXT_TOKENS = 224, 64
-_CROP_SIDE = 160  # it verifies as well as 224 does, in half the time
+_TEXT_TOKENS = 64
 _TILES = [(x, y, x + 12, y + 12) for y, x in product((0, 8), repeat=2)]  # in cells
 
 
@@ -36,7 +35,7 @@ class Matcher:
     """Every vector has length 1, and the product of a text's and a picture's is their fit."""
 
     def __init__(self, precision: str) -> None:
-        self._parts = parts_of(MATCHER, precision, PictureTower, TextTower)
+        self._parts = parts_of(MATCHER, precision, ScanTower, RegionTower, TextTower)
         self.provenance = self._parts.provenance
 
     def texts(self, texts: Sequence[str]) -> np.ndarray:
@@ -45,7 +44,8 @@ class Matcher:
 
     def regions(self, pictures: Sequence[Picture]) -> np.ndarray:
         keys = [
-            ["picture vector", self.provenance, picture.key, _CROP_SIDE] for picture in pictures
+            ["picture vector", self.provenance, picture.key, RegionTower.side]
+            for picture in pictures
         ]
         return _stacked(
             store.remember_many(keys, pictures, partial(devices.within_memory, self._embed))
@@ -71,25 +71,25 @@ class Matcher:
         vectors = torch.cat([self._parts.run(TextTower, part)[0] for part in tokens.split(32)])
         return [own.tobytes() for own in vectors.cpu().half().numpy()]
 
-    def _look(self, pictures: Sequence[Picture], side: int) -> list[torch.Tensor]:
-        pixels = torch.from_numpy(as_squares(pictures, side, Image.Resampling.BILINEAR))
-        return [output.float() for output in self._parts.run(PictureTower, pixels)]
+    def _look(self, pictures: Sequence[Picture], tower: type[RegionTower]) -> torch.Tensor:
+        pixels = torch.from_numpy(as_squares(pictures, tower.side, Image.Resampling.BILINEAR))
+        return self._parts.run(tower, pixels)[0].float()
 
     def _embed(self, pictures: Sequence[Picture]) -> list[bytes]:
         groups = batched(pictures, 8 * devices.pictures_at_once(), strict=False)
         return [
             own.tobytes()
             for group in groups
-            for own in self._look(group, _CROP_SIDE)[0].cpu().half().numpy()
+            for own in self._look(group, RegionTower).cpu().half().numpy()
         ]
 
     def _scan(self, picture: Picture) -> bytes:
         """A cell's vector is the sum of the patches that cover it, in all views."""
         scale = np.tile(picture.size, 2) / GRID
-        views, patches = self._look(
-            [picture, *(Crop(picture, tuple(tile * scale)) for tile in _TILES)], _SIDE
+        vectors = self._look(
+            [picture, *(Crop(picture, tuple(tile * scale)) for tile in _TILES)], ScanTower
         )
-        squares = patches.mT.unflatten(2, (_SIDE // 16, -1))
+        squares = vectors[:, 1:].mT.unflatten(2, (ScanTower.side // 16, -1))
         cells = squares.new_zeros(squares.shape[1], GRID, GRID)
         for square, (x0, y0, x1, y1) in zip(squares, [(0, 0, GRID, GRID), *_TILES], strict=True):
             cells[:, y0:y1, x0:x1] += interpolate(
@@ -97,7 +97,7 @@ class Matcher:
             )[0]
         steps = cells.abs().amax((1, 2)) / 127  # a byte a value keeps the store small
         arrays = {
-            "views": views.half(),
+            "views": vectors[:, 0].half(),
             "cells": (cells.permute(1, 2, 0) / steps).round().char(),
             "steps": steps,
         }

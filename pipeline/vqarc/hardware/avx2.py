@@ -1,15 +1,17 @@
 """Rewriting an OpenVINO graph for processors that have AVX2 only.
 
 There OpenVINO widens int8 weights to float32 again, except in convolutions. So each linear layer
-becomes a 1 x 1 convolution of inputs that are scaled token by token, which needs no calibration.
+becomes a pointwise convolution of inputs that are scaled token by token, which needs no calibration.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import openvino as ov
 from openvino import opset13 as op
 from scipy.linalg import hadamard
+from torch import Tensor
 
 _BLOCK = 64
 # Turning inputs and weights alike leaves their product as it is, and spreads out the few large
@@ -19,7 +21,10 @@ _LARGEST_WEIGHT = 63  # AVX2 adds pairs of products in 16 bits, which larger one
 _FEWEST_WEIGHTS = 100_000  # a smaller layer would not repay the scaling
 
 
-def rewrite(model: ov.Model) -> None:
+def rewrite(
+    model: ov.Model, examples: Sequence[Tensor], free_axes: Sequence[Sequence[int]]
+) -> None:
+    """Where only the batch's size varies, the graph takes one row at a time."""
     layers = defaultdict(list)  # by input: queries, keys and values become one product
     for node in model.get_ordered_ops():
         match node.get_type_name(), *node.input_values():
@@ -39,6 +44,8 @@ def rewrite(model: ov.Model) -> None:
         for node, part in zip(nodes, parts.outputs(), strict=True):
             node.output(0).replace(part)
     model.validate_nodes_and_infer_types()
+    if free_axes == ((0,),):  # the transposes cost nothing once all shapes are fixed
+        model.reshape([1, *examples[0].shape[1:]])
 
 
 def _is_large_matrix(value: ov.Output) -> bool:
@@ -60,19 +67,19 @@ def _rounded(weight: np.ndarray, largest: int) -> tuple[ov.Node, ov.Node]:
 
 
 def _product(x: ov.Output, weight: np.ndarray) -> ov.Node:
-    """`x @ weight.T`. Each sequence is an image of one row, with a token for a pixel."""
+    """`x @ weight.T`, as a convolution along each sequence."""
     is_batch = len(x.get_partial_shape()) == 3
-    leading = [0 if is_batch else 1, 1, -1]  # 0 keeps the input's size
+    leading = [0 if is_batch else 1, -1]  # 0 keeps the input's size
     turned = op.matmul(op.reshape(x, [*leading, _BLOCK], True), _ROTATION, False, True)
     tokens = op.reshape(turned, [*leading, weight.shape[1]], True)
-    largest = op.maximum(op.reduce_max(op.absolute(tokens), [3], True), np.float32(1e-6))
+    largest = op.maximum(op.reduce_max(op.absolute(tokens), [2], True), np.float32(1e-6))
     steps = op.multiply(largest, np.float32(1 / 127))
-    image = op.transpose(op.divide(tokens, steps), [0, 3, 1, 2])
-    image = op.fake_quantize(image, *map(np.float32, (-128, 127, -128, 127)), 256)
+    signal = op.transpose(op.divide(tokens, steps), [0, 2, 1])
+    signal = op.fake_quantize(signal, *map(np.float32, (-128, 127, -128, 127)), 256)
 
-    kernel = (weight.reshape(-1, _BLOCK) @ _ROTATION).reshape(*weight.shape, 1, 1)
+    kernel = (weight.reshape(-1, _BLOCK) @ _ROTATION).reshape(*weight.shape, 1)
     whole, own_steps = _rounded(kernel, _LARGEST_WEIGHT)
     weights = op.multiply(op.convert(whole, np.float32), own_steps)
-    y = op.convolution(image, weights, [1, 1], [0, 0], [0, 0], [1, 1])
-    y = op.multiply(op.transpose(y, [0, 2, 3, 1]), steps)
-    return op.squeeze(y, [1] if is_batch else [0, 1])
+    y = op.convolution(signal, weights, [1], [0], [0], [1])
+    y = op.multiply(op.transpose(y, [0, 2, 1]), steps)
+    return y if is_batch else op.squeeze(y, [0])

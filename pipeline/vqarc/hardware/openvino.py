@@ -5,14 +5,14 @@ import io
 import logging
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # or the import itself would call home
 import openvino as ov
@@ -28,11 +28,15 @@ RECIPE = [ov.__version__, _AVX2_ONLY and inspect.getsource(avx2)]  # all that sh
 _GROUP = 128  # so many of a layer's inputs share a scale
 
 
-def convert(program: torch.export.ExportedProgram) -> bytes:
+def convert(
+    module: nn.Module, examples: tuple[Tensor, ...], free_axes: Sequence[Sequence[int]]
+) -> bytes:
     """The graph with int8 weights: its XML, a zero byte, and the weights."""
     import nncf
 
     nncf.set_log_level(logging.ERROR)
+    free = tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in free_axes)
+    program = torch.export.export(module, examples, dynamic_shapes=free)
     with (
         TemporaryDirectory() as folder,
         redirect_stdout(io.StringIO()),
@@ -40,7 +44,7 @@ def convert(program: torch.export.ExportedProgram) -> bytes:
     ):
         model, file = ov.convert_model(program), Path(folder, "model.xml")
         if _AVX2_ONLY:
-            avx2.rewrite(model)
+            avx2.rewrite(model, examples, free_axes)
         model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_SYM)
         ov.save_model(model, file, False)
         return file.read_bytes() + b"\0" + file.with_suffix(".bin").read_bytes()
@@ -60,4 +64,7 @@ def load(converted: bytes) -> Callable[..., tuple[Tensor, ...]]:
         outputs = model([tensor.contiguous().numpy() for tensor in inputs], share_inputs=True)
         return tuple(map(torch.from_numpy, outputs.to_tuple()))
 
-    return run
+    def run_by_rows(batch: Tensor) -> tuple[Tensor, ...]:
+        return tuple(map(torch.cat, zip(*map(run, batch.split(1)), strict=True)))
+
+    return run_by_rows if model.input(0).get_partial_shape().is_static else run

@@ -82,9 +82,6 @@ def read_paragraphs(path: Path) -> dict[str, Paragraph]:
             paragraph.size = paragraph.size or FRACTIONS
     if paragraphs and not any(p.sentences or p.sha256 for p in paragraphs.values()):
         raise UserError(f"{path}: its text column is empty")
-    told = {image for image, own in paragraphs.items() if own.sentences or own.sha256}
-    if all(Path(image).suffix for image in told):  # then a bare word is a footer, such as "Total"
-        return {i: own for i, own in paragraphs.items() if i in told or Path(i).suffix}
     return paragraphs
 
 

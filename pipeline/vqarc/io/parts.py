@@ -83,11 +83,10 @@ class Parts:
             return run
         text = f"Preparing {self.provenance['model']} for this CPU, once: {part.__name__}"
         say(text)
-        shapes = tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in part.free_axes)
         with waiting(text), store.elsewhere(_CONVERTED):
             module = self._build(part)
-            program = torch.export.export(module, module.examples(), dynamic_shapes=shapes)
-            store.save(self._key(part), converted := openvino.convert(program))
+            converted = openvino.convert(module, module.examples(), part.free_axes)
+            store.save(self._key(part), converted)
         return openvino.load(converted)
 
     def _load_ahead(self, turn: int) -> None:
@@ -105,7 +104,8 @@ class Parts:
     def _key(self, part: type[Part]) -> list[object]:
         from vqarc.hardware.openvino import RECIPE
 
-        return ["int8", self.weights.sha256, inspect.getsource(part), RECIPE]
+        code = [inspect.getsource(own) for own in part.mro()[: part.mro().index(Part)]]
+        return ["int8", self.weights.sha256, *code, RECIPE]
 
 
 @cache

@@ -33,11 +33,12 @@ _ALIASES = {
 }
 _HEADER_SEARCH_LINES = 50
 _FORMULA = re.compile(r"'*\s*[=+\-@]")  # what a spreadsheet would run
+_TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
 csv.field_size_limit(2**31 - 1)  # a cell may hold a picture
 
 
 def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:
-    """The rows of a table that has the required columns. Blank rows are passed over."""
+    """The rows of a table with the required columns. Blank rows and totals are passed over."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise UserError(f"{path}: the name should end in one of {', '.join(SUFFIXES)}")
@@ -51,7 +52,14 @@ def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:
         if any(str(cell).strip() for cell in row.cells.values() if cell is not None):
             if absent := [column for column in required if column not in row.columns]:
                 raise row.fault(f"no column named {', '.join(absent)}")
-            yield row
+            if not _is_footer(row, required):
+                yield row
+
+
+def _is_footer(row: Row, required: Sequence[str]) -> bool:
+    first = next(iter(row.cells.values()))
+    is_total = isinstance(first, str) and bool(_TOTAL.fullmatch(first))
+    return is_total and any(row.cell(column) in (None, "") for column in required)
 
 
 def column_name(written: str) -> str:

@@ -77,8 +77,7 @@ class DenseSearch:
         self._near = np.array([self._numbers[keys[end]] for end in ends])
         self._far = self._near.reshape(-1, 2)[:, ::-1].ravel()
         self._degree = np.bincount(self._near)
-        names, relations = np.unique([f.relation for f in base.facts], return_inverse=True)
-        self._relation_keys = list(map(relation_key, names))
+        self._relation_keys, relations = base.relations
         self._relations = relations.repeat(2)
 
         positions = {fact.fact_id: position for position, fact in enumerate(base.facts)}
@@ -88,9 +87,8 @@ class DenseSearch:
         self._types, self._past_types = np.unique(
             [past.query_type for past in precedents], return_inverse=True
         )
-        self._past_in_kb = np.array(
-            [QueryType.parse(past.query_type).answer_source != "image" for past in precedents]
-        )
+        in_kb = np.array([QueryType.parse(name).answer_source != "image" for name in self._types])
+        self._past_in_kb = in_kb[self._past_types]
         self._words = np.array([concept.count(" ") + 1 for concept in self._concepts])
         self._past_images = np.array([past.image for past in precedents])
         self._past_questions = encoder.encode([past.question for past in precedents])

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.optimize import minimize
 
 from vqarc.config.params import RetrieveParams
-from vqarc.records.fact import Fact
 from vqarc.records.query_type import CONCEPT_KINDS, QueryType, QueryTypes
 from vqarc.records.question import Asked, Label
 from vqarc.records.sentence import Paragraphs
@@ -59,9 +58,7 @@ def fit_retriever(
     positions = {fact.fact_id: position for position, fact in enumerate(base.facts)}
     # Only labelled facts can show that paragraphs miss things.
     retriever.looks_further = params.ranker != "none" and any(
-        _is_missed(
-            base.facts[positions[str(supports[asked.question_id].fact_id)]], seen[asked.image]
-        )
+        not base.leads_to(positions[str(supports[asked.question_id].fact_id)], seen[asked.image])
         for asked in supported
         if labels[asked.question_id].fact_id
     )
@@ -74,10 +71,6 @@ def fit_retriever(
             lists.append((features, right))
     retriever.weights = _fit_ranker(lists, retriever.weights)
     return retriever, held_out
-
-
-def _is_missed(fact: Fact, seen: Mapping[str, Sighting]) -> bool:
-    return not any(normalise(end) in seen for end in (fact.subject, fact.object))
 
 
 def sightings_of(

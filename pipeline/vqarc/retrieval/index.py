@@ -98,6 +98,12 @@ class KnowledgeBase:
                             sighting.score = max(sighting.score, score)
         return found
 
+    def leads_to(self, position: int, concepts: Iterable[str]) -> bool:
+        """Whether a link from one of the concepts reaches this fact."""
+        relation = relation_key(self.facts[position].relation)
+        links = chain.from_iterable(self.links[own].get(relation, ()) for own in concepts)
+        return not {2 * position, 2 * position + 1}.isdisjoint(links)
+
     def overlap(self, links: np.ndarray, stems: set[str]) -> tuple[np.ndarray, np.ndarray]:
         """How much of each link's far end the words cover, and how much of the words it covers."""
         columns = self._columns_of(stems)
@@ -114,7 +120,7 @@ class KnowledgeBase:
         found = self._by_word[:, self._columns_of(stems)]
         links, places = np.unique(found.indices, return_inverse=True)
         fits = np.bincount(places, found.data) ** 2 / self._far_end_weights[links]
-        names, numbers = self._relations
+        names, numbers = self.relations
         relations = numbers[links // 2]
         return {
             names[own]: (links[relations == own], fits[relations == own] / fits.max())
@@ -129,7 +135,8 @@ class KnowledgeBase:
         return self._far_ends.tocsc()
 
     @cached_property
-    def _relations(self) -> tuple[list[str], np.ndarray]:
+    def relations(self) -> tuple[list[str], np.ndarray]:
+        """Their keys, and each fact's number among them."""
         keys = map(cache(relation_key), (fact.relation for fact in self.facts))
         names, numbers = np.unique(list(keys), return_inverse=True)
         return names.tolist(), numbers

@@ -3,7 +3,7 @@
 import json
 import math
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ import numpy as np
 from vqarc.io.files import write_json
 from vqarc.records.fact import relation_key
 from vqarc.records.query_type import QueryType, QueryTypes
-from vqarc.retrieval.index import KnowledgeBase, Sighting
+from vqarc.retrieval.index import KnowledgeBase, Matches, Sighting
 from vqarc.text.classifier import Classifier, terms_of
 from vqarc.text.words import content_stems
 
@@ -40,6 +40,8 @@ _CLOSE_FITS = (0.6, 0.99)
 _UNKNOWN_RELATION = (0.15, 0.15)  # stands in for the chances of an image and a kb answer
 ALL_TYPES = 200  # as a count of query types
 
+type _Wanted = dict[str, list[tuple[QueryType, float]]]  # by relation, with probabilities
+
 
 @dataclass
 class Retriever:
@@ -65,7 +67,7 @@ class Retriever:
 
         A relation that the classifier never saw cannot be predicted, so it is always allowed.
         """
-        wanted: dict[str, list[tuple[QueryType, float]]] = {}
+        wanted: _Wanted = {}
         for name, probability in types.items():
             query = QueryType.parse(name)
             wanted.setdefault(relation_key(query.relation), []).append((query, probability))
@@ -92,11 +94,8 @@ class Retriever:
                     groups.append(
                         (image / (image + kb), named, 0, *logs, sighting.named, sighting.score)
                     )
-        linked = set(found)
-        for relation, (matched, fits) in base.matches(stems).items() if self.looks_further else ():
-            if image := sum(p for q, p in wanted.get(relation, ()) if q.answer_source == "image"):
-                best = matched[np.argsort(-fits, kind="stable")[:_MOST_UNSEEN]]
-                unseen = [link for link in best.tolist() if link not in linked]
+        if self.looks_further:
+            for unseen, image in _unseen(base.matches(stems), wanted, set(found)):
                 found += unseen
                 sizes.append(len(unseen))
                 groups.append((1, 0, 1, math.log(image), 0, 0, 0, 0))
@@ -154,6 +153,14 @@ class Retriever:
         classifier = Classifier.load(folder) if (folder / "classifier.json").exists() else None
         weights = np.array([saved[name] for name in FEATURES])
         return cls(classifier, weights, bool(saved.get("looks further")))
+
+
+def _unseen(matches: Matches, wanted: _Wanted, seen: set[int]) -> Iterator[tuple[list[int], float]]:
+    """For each relation, the further links that fit best, and the chance of an image answer."""
+    for relation, (links, fits) in matches.items():
+        if image := sum(p for q, p in wanted.get(relation, ()) if q.answer_source == "image"):
+            best = links[np.argsort(-fits, kind="stable")[:_MOST_UNSEEN]]
+            yield [link for link in best.tolist() if link not in seen], image
 
 
 def query_terms(base: KnowledgeBase, question: str) -> list[str]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 from ruamel.yaml import YAML
+from safetensors import safe_open
 
 from vqarc.captioning.matcher import WIDTH, Matcher, unit
 from vqarc.captioning.phrases import some
@@ -77,17 +77,21 @@ def embed(matcher: Matcher, group: str, own: Sequence[str]) -> np.ndarray:
     """Only words whose vectors do not come with the package go through the matcher."""
     known = _shipped(matcher, group) if group in _PHRASES else _shipped_nouns(matcher)
     new = [word for word in own if word not in known]
-    made = {}
-    if new:
-        found = matcher.texts([phrase for phrases in _phrases(group, new) for phrase in phrases])
-        made = dict(zip(new, unit(found.reshape(len(new), -1, WIDTH).mean(1)), strict=True))
+    made = dict(zip(new, embed_anew(matcher, group, new), strict=True)) if new else {}
     return np.array([made[word] if word in made else known[word] for word in own])
+
+
+def embed_anew(matcher: Matcher, group: str, own: Sequence[str]) -> np.ndarray:
+    found = matcher.texts([phrase for phrases in _phrases(group, own) for phrase in phrases])
+    return unit(found.reshape(len(own), -1, WIDTH).mean(1))
 
 
 @cache
 def _shipped(matcher: Matcher, group: str) -> dict[str, np.ndarray]:
     """By word. Empty for other weights, or other words, than they were made from."""
-    rows = safetensors.numpy.load_file(VECTORS).get(vector_key(matcher, group), ())
+    with safe_open(VECTORS, "numpy") as file:
+        key, keys = vector_key(matcher, group), file.keys()
+        rows = file.get_tensor(key) if key in keys else ()
     return dict(zip(words(group), np.asarray(rows, np.float32), strict=False))
 
 
