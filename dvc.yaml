@@ -115,6 +115,7 @@ stages:
     cmd: python -m stages.pretrain
     deps:
       - stages/pretrain.py
+      - pipeline/vqarc/captioning/phrases.py
       - pipeline/vqarc/captioning/cluster.py
       - pipeline/vqarc/captioning/image_features.py
       - pipeline/vqarc/config
@@ -176,6 +177,7 @@ stages:
         - pipeline/vqarc/captioning
         - pipeline/vqarc/config
         - pipeline/vqarc/context/builder.py
+        - pipeline/vqarc/context/geometry.py
         - pipeline/vqarc/context/select.py
         - pipeline/vqarc/hardware
         - pipeline/vqarc/io
@@ -204,6 +206,7 @@ stages:
         - pipeline/vqarc/config
         - pipeline/vqarc/context/builder.py
         - pipeline/vqarc/context/provenance.py
+        - pipeline/vqarc/context/geometry.py
         - pipeline/vqarc/context/select.py
         - pipeline/vqarc/hardware
         - pipeline/vqarc/io

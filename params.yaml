@@ -52,6 +52,7 @@ select:
   max_words: 128
   max_facts: 6
   by_question: true
+  geometry: false
 
 words:
   model: sentence-transformers/all-MiniLM-L6-v2

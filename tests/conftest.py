@@ -7,6 +7,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from helpers import make_project, repro
+from vqarc.captioning.smolvlm import smolvlm_of
 from vqarc.io.parts import parts_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -23,6 +24,7 @@ def own_store(tmp_path_factory):
 def free_the_models():
     """They take gigabytes, and Ray stops its workers when memory runs low."""
     yield
+    smolvlm_of.cache_clear()
     parts_of.cache_clear()
     gc.collect()
 

@@ -69,6 +69,14 @@ def test_presence_and_counts(focus):
     assert any(sentence.box for sentence in answers[0].evidence)
 
 
+def test_with_focus_a_shorter_paragraph_is_read():
+    answerer = vqarc.Answerer()
+    short, whole = answerer.paragraph_to_read(COFFEE), answerer.describe(COFFEE)
+    assert any("a spoon" in s.text and s.box for s in short) and len(short) < len(whole)
+    assert vqarc.Answerer(focus=False).paragraph_to_read(COFFEE) == whole
+    assert vqarc.Answerer(profile="fast").paragraph_to_read(COFFEE) == whole
+
+
 def test_a_broken_picture_does_not_cost_the_other_answers(answerer, tmp_path):
     shutil.copy(CAT, tmp_path)
     (tmp_path / "cut.jpg").write_bytes(COFFEE.read_bytes()[:3000])

@@ -77,6 +77,11 @@ def test_facts_about_unseen_things_come_back_only_where_paragraphs_miss_things(f
     assert set(ranked(Retriever.load(tmp_path), question, spoon)[:2]) == {0, 3}
 
 
+def test_a_fact_is_reached_by_its_alias_too():
+    base = KnowledgeBase([Fact("0", "cutter", "UsedFor", "cutting", "", subject_alias="knife")])
+    assert base.leads_to(0, base.sightings(PARAGRAPH)) and not base.leads_to(0, [])
+
+
 def test_the_classifier_hears_which_relations_fit_the_words():
     assert query_terms(BASE, "Which is in a kitchen?")[-1] == "fits atlocation 0.99"
     assert query_terms(BASE, "Zebra?") == terms_of("Zebra?")

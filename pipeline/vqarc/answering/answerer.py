@@ -105,10 +105,19 @@ class Answerer:
         params["focus"]["source"] = heard if looks_again else "none"
         context = validate(ContextParams, params, "the caption source")
         self.builder = ContextBuilder(context, trained.knowledge if trained else None, self.facts)
+        self._with_focus = self.builder
+        # Witnesses look for themselves, so beside them a short paragraph does as well.
+        if looks_again and not (run or kb or reader or source or profile):
+            quick = context.describe.model_copy(update={"profile": "quick"})
+            self._with_focus = ContextBuilder(context.model_copy(update={"describe": quick}))
 
     def describe(self, image: FilePath) -> list[Sentence]:
         """The picture's paragraph."""
         return list(self.builder.describe(Picture(Path(image))))
+
+    def paragraph_to_read(self, image: FilePath) -> list[Sentence]:
+        """The one that `ask` reads, which may be shorter."""
+        return list(self._with_focus.describe(Picture(Path(image))))
 
     def ask(self, image: FilePath, question: str, choices: Sequence[str] = ()) -> Answer:
         return self.ask_many([Query(image, question, choices)])[0]
@@ -159,9 +168,10 @@ class Answerer:
         for asked in questions:
             by_image[asked.image].append(asked)
         contexts: dict[str, list[Sentence]] = {}
+        builder = self._with_focus if focus else self.builder
         for image in track(by_image, "Looking") if focus and len(by_image) > 1 else by_image:
             picture = Picture(Path(image))
-            built = self.builder.build(picture, by_image[image], paragraphs.get(image), focus)
+            built = builder.build(picture, by_image[image], paragraphs.get(image), focus)
             contexts.update(zip((q.question_id for q in by_image[image]), built, strict=True))
         cases = [(asked, contexts[asked.question_id]) for asked in questions]
         readings = self._reader.read(cases) if cases else []

@@ -56,7 +56,7 @@ def answer_all(
     errors, images = {}, dict.fromkeys(job.query.image for job in jobs)
     for image in track([i for i in images if str(i) not in (paragraphs or ())], "Describing"):
         try:
-            answerer.describe(image)
+            answerer.paragraph_to_read(image)
         except BrokenImageError as error:
             errors[image] = str(error)
     queries = (job.query for job in jobs if job.query.image not in errors)

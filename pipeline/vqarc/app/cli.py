@@ -23,7 +23,7 @@ app = typer.Typer(
 Run = Annotated[str | None, Option(help="A trained reader's name, or its model folder.")]
 Facts = Annotated[Path | None, Option(help="Your own facts: a table of triples, or a text file.")]
 Source = Annotated[str | None, Option(help="Caption source; by default the run's own, or dense.")]
-Profile = Annotated[str | None, Option(help="The dense source's profile: fast or best.")]
+Profile = Annotated[str | None, Option(help="The dense source's profile: quick, fast or best.")]
 Focus = Annotated[
     bool | None, Option(help="Look again for each question; on, but off for a whole collection.")
 ]
@@ -84,7 +84,9 @@ def describe(
     folder: Annotated[Path, Argument(help="A folder of pictures.")],
     output: Output,
     source: Annotated[str, Option(help="dense, objects, module:Class, a+b, ...")] = "dense",
-    profile: Annotated[str, Option(help="The dense source's profile: fast or best.")] = "fast",
+    profile: Annotated[
+        str, Option(help="The dense source's profile: quick, fast or best.")
+    ] = "fast",
     file: Annotated[Path | None, Option(help="What a source such as densecap reads.")] = None,
     captioner: Captioner = None,
     captioner_url: CaptionerUrl = None,

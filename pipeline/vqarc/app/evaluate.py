@@ -186,7 +186,7 @@ def _answerer(options: Mapping[str, Any]) -> tuple[Look, Reply]:
             )
         return found
 
-    return answerer.describe, answer
+    return answerer.paragraph_to_read, answer
 
 
 def _captioner(options: Mapping[str, Any]) -> tuple[Look, Reply]:

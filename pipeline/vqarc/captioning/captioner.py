@@ -56,9 +56,9 @@ def load_captioner(model: str, url: str | None, precision: str) -> Captioner:
         return ChatCaptioner(ServerChat(model, url), AT_ONCE)
     templates = [file.read_text() for file in hub.find(model).folder.glob("chat_template.*")]
     if templates and all(mark in templates[0] for mark in _SMOLVLM_TURN):
-        from vqarc.captioning.smolvlm import SmolVLM
+        from vqarc.captioning.smolvlm import smolvlm_of
 
-        return SmolVLM(model, precision)
+        return smolvlm_of(model, precision)
     return ChatCaptioner(LocalChat(model, precision, sees=True), devices.pictures_at_once())
 
 

@@ -48,6 +48,7 @@ END_OF_NAME = (
     r"[^\w\s'-]|\n|^ (and|or|in|on|with|that|which|who|is|are|at|to|of|for|by|near|next|above"
     r"|behind|under|has|from|against|placed|mounted|attached|filled|covered|visible|\w+ing)$"
 )
+_PLACE = r"(?:on|at|in) the(?: left| right| middle| top| bottom)+"
 _CLAUSE = re.compile(r",| (?:and|or|with|that|which|in|on|at|of|to|from|for|while|near|next)\b")
 
 
@@ -91,6 +92,12 @@ def some(name: str) -> str:
 def there_is(name: str, place: str = "", count: int = 1) -> str:
     things = counted(name, count) if count > 1 else some(name)
     return f"There {'are' if count > 1 else be(name)} {things} {place}".strip() + "."
+
+
+def named_by(sentence: str) -> str | None:
+    """The thing that `there_is` gave a place."""
+    found = re.fullmatch(rf"There (?:is|are) (?:an? |the )?(\w.*?) {_PLACE}\.", sentence)
+    return found[1] if found else None
 
 
 def counted(name: str, count: int) -> str:

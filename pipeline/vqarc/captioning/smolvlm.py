@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -96,9 +96,9 @@ class SmolVLM:
             cells = torch.stack([safetensors.torch.load(entry)["features"] for entry in stored])
             text = self._config["text_config"]
             layers, heads = text["num_hidden_layers"], text["num_key_value_heads"]
-            cache = torch.zeros(len(cells), 2 * layers, heads, 0, text["head_dim"])
+            empty = torch.zeros(len(cells), 2 * layers, heads, 0, text["head_dim"])
             cells = cells.to(devices.device()).float()
-            trees = TokenTrees(partial(self._parts.run, Decoder), cells, cache)
+            trees = TokenTrees(partial(self._parts.run, Decoder), cells, empty)
             opening = self._opening(pictures[0], cells.shape[1])
             trees.logits([trees.extend(root, opening) for root in trees.roots])
             last = self._last_shown = keys, trees
@@ -161,3 +161,9 @@ class SmolVLM:
     def _stops(self, token: int, prompt: Prompt) -> bool:
         text = self._tokenizer.decode([token])  # empty for special tokens, such as the turn's end
         return not text or re.search(prompt.stop, text) is not None
+
+
+@cache
+def smolvlm_of(model: str, precision: str) -> SmolVLM:
+    """Describing and focus share one, so a picture's tokens are read once."""
+    return SmolVLM(model, precision)

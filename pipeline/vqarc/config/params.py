@@ -47,7 +47,7 @@ class DatasetParams(Section):
 
 class DescribeParams(Section):
     source: str = "dense"
-    profile: Literal["fast", "best"] = "fast"
+    profile: Literal["quick", "fast", "best"] = "fast"
     file: str = NO_FILE
     captions_only: bool = False
     detector: str = DETECTOR
@@ -130,6 +130,7 @@ class SelectParams(Section):
     max_words: Annotated[Count, Field(le=100_000)] = 128
     max_facts: Natural = 6
     by_question: bool = True
+    geometry: bool = False
 
 
 class WordParams(Section):

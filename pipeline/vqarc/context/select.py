@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vqarc.config.params import SelectParams
+from vqarc.context.geometry import placements
 from vqarc.records.sentence import Sentence
 from vqarc.text.words import content_stems, split_sentences, split_words, word_spans
 
@@ -22,6 +23,8 @@ def select(
     Those with witnesses' votes come last and take no room: their words are not read.
     """
     voted, focus = [s for s in focus if s.votes], [s for s in focus if not s.votes]
+    if params.geometry:
+        focus += placements(question, paragraph)
     first = _measure((*focus, *facts[: params.max_facts]), params.max_words)
     rest = _measure(tuple(paragraph), params.max_words)
     offered = {**first, **{text: piece for text, piece in rest.items() if text not in first}}

@@ -1,7 +1,7 @@
 """Rewriting an OpenVINO graph for processors that have AVX2 only.
 
 There OpenVINO widens int8 weights to float32 again, except in convolutions. So each linear layer
-becomes a pointwise convolution of inputs that are scaled token by token, which needs no calibration.
+becomes a convolution of inputs that are scaled token by token, which needs no calibration.
 """
 
 from collections import defaultdict

@@ -26,6 +26,15 @@ def share_inside(one: Box, other: Box) -> float:
     return shared and shared / area(one)
 
 
+def overlaps(one: Box, other: Box) -> tuple[float, float]:
+    """Across and down, as shares of the smaller extent. Below zero they are gaps."""
+    (x0, y0, x1, y1), (left, top, right, bottom) = one, other
+    return (
+        (min(x1, right) - max(x0, left)) / min(x1 - x0, right - left),
+        (min(y1, bottom) - max(y0, top)) / min(y1 - y0, bottom - top),
+    )
+
+
 def around(boxes: Iterable[Box]) -> Box:
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return min(x0), min(y0), max(x1), max(y1)

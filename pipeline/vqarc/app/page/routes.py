@@ -85,6 +85,7 @@ class Routes:
         def answer_examples() -> None:
             with suppress(Exception):  # whoever asks will be told the cause
                 for name, question in _EXAMPLES.items():
+                    self._in_turn(self._answerer.describe, _SAMPLE / name)
                     self._in_turn(self._answerer.ask, _SAMPLE / name, question)
 
         if not self._collection:
@@ -115,6 +116,10 @@ class Routes:
         with self._file(asked) as file:
             if fault := asking_fault(asked.question, asked.choice):
                 raise UserError(fault)
+            if file and asked.paragraph is None:
+                return self._in_turn(
+                    self._answerer.ask, file, asked.question, asked.choice
+                ).to_dict()
             original = self._in_turn(self._paragraph, asked, file).sentences
             query = Query(file or asked.image, asked.question, asked.choice)
             arguments = self._answerer, query, original, asked.corrected(original), bool(file)

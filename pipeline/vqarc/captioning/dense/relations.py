@@ -13,7 +13,7 @@ from vqarc.captioning.dense.survey import Said
 from vqarc.captioning.dense.things import Thing
 from vqarc.captioning.matcher import GRID
 from vqarc.captioning.phrases import be, is_plural, sentence_of, some
-from vqarc.records.boxes import area, share_inside
+from vqarc.records.boxes import area, overlaps, share_inside
 
 _MOST_GROUNDED = 4
 _SURE = 0.8  # of both things
@@ -43,7 +43,7 @@ def describe_relations(look: Look, things: Sequence[Thing], held: Said, most: in
     relations = _most_telling(solid, held, look.size)[:most]
     supported = {relation.thing for relation in relations if relation.word in ("on", "riding")}
     grounded = [(t, *g) for t in solid if t not in supported and (g := _ground(look, t))]
-    grounded = grounded[:_MOST_GROUNDED]
+    grounded = grounded[: min(most, _MOST_GROUNDED)]
     asked = [(r.thing.name, r.word, r.other.name) for r in relations]
     asked += [(thing.name, "on", ground) for thing, ground, _ in grounded]
     odds = iter(
@@ -81,9 +81,7 @@ def _most_telling(things: Sequence[Thing], held: Said, size: tuple[int, int]) ->
 
 def relation_of(thing: Thing, other: Thing, size: tuple[int, int]) -> Relation | None:
     (x0, y0, x1, y1), (left, top, right, bottom), (width, height) = thing.box, other.box, size
-    # Overlaps, as shares of the smaller extent. Below zero they are gaps.
-    across = (min(x1, right) - max(x0, left)) / min(x1 - x0, right - left)
-    down = (min(y1, bottom) - max(y0, top)) / min(y1 - y0, bottom - top)
+    across, down = overlaps(thing.box, other.box)
     is_smaller, covered = area(thing.box) < area(other.box), share_inside(other.box, thing.box)
     rests = across > 0.7 and top - 0.04 * height < y1 < bottom and y0 < bottom - (bottom - top) / 5
     gap_above, gap_beside = (top - y1) / height, max(left - x1, x0 - right, 0) / width

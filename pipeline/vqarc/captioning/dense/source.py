@@ -12,9 +12,9 @@ from vqarc.captioning.dense.look import Look, Models
 from vqarc.captioning.dense.medium import DRAWN, blank, find_medium, has_colors
 from vqarc.captioning.dense.relations import describe_clothes, describe_relations
 from vqarc.captioning.dense.setting import describe_setting
-from vqarc.captioning.dense.survey import survey
+from vqarc.captioning.dense.survey import Survey, survey
 from vqarc.captioning.dense.things import find_things
-from vqarc.captioning.detector import Detector
+from vqarc.captioning.detector import Detection, Detector
 from vqarc.captioning.matcher import Matcher
 from vqarc.captioning.text import text_claims
 from vqarc.config.params import DescribeParams
@@ -38,7 +38,11 @@ class Profile(NamedTuple):
     other_regions: int
 
 
-PROFILES = {"fast": Profile(18, 8, 8, 1, 0), "best": Profile(30, 12, 12, 3, 2)}
+PROFILES = {
+    "quick": Profile(0, 0, 0, 0, 0),
+    "fast": Profile(18, 8, 8, 1, 0),
+    "best": Profile(30, 12, 12, 3, 2),
+}
 
 
 class Dense:
@@ -62,14 +66,18 @@ class Dense:
         return paragraph_of(self.claims(picture))
 
     def prepare(self, pictures: Sequence[Picture]) -> None:
-        survey(self._models, pictures, self._detector.detect(pictures, _LEAST_DETECTION))
+        self._propose(pictures)
+
+    def _propose(self, pictures: Sequence[Picture]) -> list[tuple[list[Detection], Survey]]:
+        detected = self._detector.detect(pictures, _LEAST_DETECTION)
+        said = survey(self._models, pictures, detected, with_things=self._profile.tags > 0)
+        return list(zip(detected, said, strict=True))
 
     def claims(self, picture: Picture) -> list[Claim]:
         """All that were weighed, however unlikely."""
         if claim := blank(picture):
             return [claim]
-        (detections,) = self._detector.detect([picture], _LEAST_DETECTION)
-        (said,), classes = survey(self._models, [picture], [detections]), self._detector.classes
+        ((detections, said),), classes = self._propose([picture]), self._detector.classes
         names = [*said.things, *(plain_name(detection.label) for detection in detections)]
         look = Look(picture, self._models, names)
         medium = find_medium(look)

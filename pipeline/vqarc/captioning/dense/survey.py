@@ -37,7 +37,10 @@ class Survey:
 
 
 def survey(
-    models: Models, pictures: Sequence[Picture], detected: Sequence[Sequence[Detection]]
+    models: Models,
+    pictures: Sequence[Picture],
+    detected: Sequence[Sequence[Detection]],
+    with_things: bool,
 ) -> list[Survey]:
     def thing(text: str) -> str | None:
         name = thing_name(text)
@@ -45,7 +48,7 @@ def survey(
             return None
         return lexicon.usual_name(models.matcher, name)
 
-    prompts, surveys = list(map(_prompts, detected)), []
+    prompts, surveys = [_prompts(own, with_things) for own in detected], []
     answered = models.captioner.reply_many(list(zip(pictures, prompts, strict=True)))
     for asked, own in zip(prompts, answered, strict=True):
         replies = defaultdict(list, zip(asked, own, strict=True))
@@ -62,9 +65,10 @@ def survey(
     return surveys
 
 
-def _prompts(detections: Sequence[Detection]) -> list[Prompt]:
+def _prompts(detections: Sequence[Detection], with_things: bool) -> list[Prompt]:
     has_person = any(d.label == "person" and d.score >= _SEEN_PERSON for d in detections)
-    return [CAPTION, _PLACE, *_NAMING, *([_DOING, _HOLDING] if has_person else [])]
+    prompts = [CAPTION, _PLACE, *_NAMING, *([_DOING, _HOLDING] if has_person else [])]
+    return [prompt for prompt in prompts if with_things or prompt not in (*_NAMING, _HOLDING)]
 
 
 def _said(replies: list[Reply], wording: Callable[[str], str | None]) -> Said:
