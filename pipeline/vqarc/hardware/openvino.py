@@ -7,10 +7,7 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -24,41 +21,38 @@ _HAS = torch.cpu.get_capabilities()
 _AVX2_ONLY = torch.backends.cpu.get_cpu_capability() == "AVX2" and (
     _HAS["avx512_f"] or not _HAS["avx_vnni"]
 )
-RECIPE = [ov.__version__, _AVX2_ONLY and inspect.getsource(avx2)]  # all that shapes a conversion
+# All that shapes a compiled graph. Machines of several kinds may share one cache.
+RECIPE = [ov.__version__, dict(_HAS), _AVX2_ONLY and inspect.getsource(avx2)]
 _GROUP = 128  # so many of a layer's inputs share a scale
 
 
 def convert(
     module: nn.Module, examples: tuple[Tensor, ...], free_axes: Sequence[Sequence[int]]
 ) -> bytes:
-    """The graph with int8 weights: its XML, a zero byte, and the weights."""
+    """The graph with int8 weights, compiled for this processor, which halves the time to load."""
     import nncf
 
     nncf.set_log_level(logging.ERROR)
     free = tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in free_axes)
     program = torch.export.export(module, examples, dynamic_shapes=free)
-    with (
-        TemporaryDirectory() as folder,
-        redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        model, file = ov.convert_model(program), Path(folder, "model.xml")
+    with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        model = ov.convert_model(program)
         if _AVX2_ONLY:
             avx2.rewrite(model, examples, free_axes)
         model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_SYM)
-        ov.save_model(model, file, False)
-        return file.read_bytes() + b"\0" + file.with_suffix(".bin").read_bytes()
+    return ov.Core().compile_model(model, "CPU", _settings()).export_model().getvalue()
 
 
-def load(converted: bytes) -> Callable[..., tuple[Tensor, ...]]:
-    core, end = ov.Core(), converted.index(b"\0")
-    weights = ov.Tensor(np.frombuffer(converted, np.uint8, offset=end + 1))
-    settings = {
+def _settings() -> dict[str, object]:
+    return {
         "INFERENCE_NUM_THREADS": torch.get_num_threads(),
         "ENABLE_CPU_PINNING": False,  # other processes would be pinned to the same cores
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": _GROUP,
     }
-    model = core.compile_model(core.read_model(converted[:end], weights), "CPU", settings)
+
+
+def load(converted: bytes) -> Callable[..., tuple[Tensor, ...]]:
+    model = ov.Core().import_model(converted, "CPU", _settings())
 
     def run(*inputs: Tensor) -> tuple[Tensor, ...]:
         outputs = model([tensor.contiguous().numpy() for tensor in inputs], share_inputs=True)
