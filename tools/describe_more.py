@@ -1,6 +1,6 @@
 """Add the pictures that a paragraphs file lacks, so that a run of hours can move between machines.
 
-    python tools/describe_more.py PICTURES FILE
+python tools/describe_more.py PICTURES FILE
 """
 
 from itertools import batched
