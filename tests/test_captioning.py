@@ -119,6 +119,7 @@ def test_wording():
     assert there_is("person", count=3) == "There are three people."
     assert there_is("grass") == "There is grass."
     assert whole_clause("tall and has a", finished=False) == "tall"
+    assert whole_clause("Two men on a field, one with a", finished=False) == "Two men on a field"
 
 
 @pytest.mark.parametrize(

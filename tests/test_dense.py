@@ -3,13 +3,16 @@
 import shutil
 
 import pytest
+import torch
 from PIL import Image, ImageDraw, ImageFont
+from transformers import SiglipVisionConfig, SiglipVisionModel
 
 from helpers import PHOTOS
 from vqarc.captioning import ocr
 from vqarc.captioning.dense import lexicon
 from vqarc.captioning.dense.source import MAX_WORDS, Dense
 from vqarc.captioning.matcher import Matcher
+from vqarc.captioning.matcher_parts import RegionTower, ScanTower
 from vqarc.captioning.text import Text
 from vqarc.config.params import DescribeParams
 from vqarc.io import store
@@ -87,3 +90,13 @@ def test_the_shipped_vectors_are_those_of_the_lexicon(monkeypatch):
     shipped = {group: lexicon.vectors.__wrapped__(matcher, group) for group in lexicon.GROUPS}
     assert lexicon.words("names")[(shipped["names"] @ fresh).argmax()] == "guitar"
     assert lexicon.embed(matcher, "names", ["tennis", "beach", "guitar"])[2] @ fresh > 0.98
+
+
+@pytest.mark.parametrize("tower", [RegionTower, ScanTower])
+def test_the_matchers_pooling_is_that_of_transformers(tower):
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_attention_heads": 4}
+    config = SiglipVisionConfig(**sizes, num_hidden_layers=1, image_size=tower.side, patch_size=16)
+    model, pixels = SiglipVisionModel(config).eval(), torch.randn(2, 3, tower.side, tower.side)
+    (vectors,) = tower(model)(pixels)
+    expected = torch.nn.functional.normalize(model(pixels).pooler_output)
+    torch.testing.assert_close(vectors.reshape(2, -1, 32)[:, 0], expected)

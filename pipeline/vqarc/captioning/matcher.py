@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import batched, product
-from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
@@ -60,9 +59,15 @@ class Matcher:
             for arrays in map(safetensors.numpy.load, stored)
         ]
 
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_file(str(self._parts.weights.folder / "tokenizer.json"))
+        tokenizer.enable_truncation(_TEXT_TOKENS)
+        tokenizer.enable_padding(length=_TEXT_TOKENS)  # it was trained so, and depends on it
+        return tokenizer
+
     def _embed_texts(self, texts: Sequence[str]) -> list[bytes]:
-        tokenizer = _tokenizer(self._parts.weights.folder)
-        tokens = torch.tensor([tokenizer.encode(text.lower()).ids for text in texts])
+        tokens = torch.tensor([self._tokenizer.encode(text.lower()).ids for text in texts])
         vectors = torch.cat([self._parts.run(TextTower, part)[0] for part in tokens.split(32)])
         return [own.tobytes() for own in vectors.cpu().half().numpy()]
 
@@ -101,12 +106,10 @@ class Matcher:
         )
 
 
-@cache  # it takes a second to load, and describing and focus each have a matcher
-def _tokenizer(folder: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.enable_truncation(_TEXT_TOKENS)
-    tokenizer.enable_padding(length=_TEXT_TOKENS)  # it was trained so, and depends on it
-    return tokenizer
+@cache
+def matcher_of(precision: str) -> Matcher:
+    """Describing, focus and search share one, as its tokenizer takes a second to load."""
+    return Matcher(precision)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -49,6 +49,7 @@ END_OF_NAME = (
     r"|behind|under|has|from|against|placed|mounted|attached|filled|covered|visible|\w+ing)$"
 )
 _PLACE = r"(?:on|at|in) the(?: left| right| middle| top| bottom)+"
+_BARE_SUBJECT = re.compile(r"(,| and) (one|two|both|each|some)$")  # of "one with a hat"
 _CLAUSE = re.compile(r",| (?:and|or|with|that|which|in|on|at|of|to|from|for|while|near|next)\b")
 
 
@@ -127,7 +128,7 @@ def whole_clause(rest: str, finished: bool) -> str:
     """A reply without dangling words. One that was cut off loses its last, unfinished clause."""
     if not finished:
         breaks = [match.start() for match in _CLAUSE.finditer(rest)]
-        rest = rest[: breaks[-1]] if breaks else ""
+        rest = _BARE_SUBJECT.sub("", rest[: breaks[-1]]) if breaks else ""
     words = rest.replace(" ,", ",").rstrip(", ").split()
     while words and (words[-1] in _GRAMMAR or words[-1] in _DANGLING):
         words.pop()

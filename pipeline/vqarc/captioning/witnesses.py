@@ -15,7 +15,7 @@ from vqarc.captioning.dense.counts import spread_of
 from vqarc.captioning.dense.look import SHARPNESS, Look, Models
 from vqarc.captioning.dense.medium import blank
 from vqarc.captioning.detector import Detection, Detector
-from vqarc.captioning.matcher import Matcher
+from vqarc.captioning.matcher import matcher_of
 from vqarc.captioning.phrases import sentence_of
 from vqarc.captioning.statements import statement
 from vqarc.config.params import DETECTOR, FocusParams
@@ -44,7 +44,7 @@ class Witnesses:
 
     def __init__(self, params: FocusParams) -> None:
         captioner = load_captioner(params.captioner, params.captioner_url, params.precision)
-        self._models = Models(captioner, Matcher(params.precision))
+        self._models = Models(captioner, matcher_of(params.precision))
         self._detector = Detector(DETECTOR, params.precision)
         self.provenance: dict[str, Any] = {
             "captioner": captioner.provenance,

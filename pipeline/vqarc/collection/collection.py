@@ -5,7 +5,7 @@ from itertools import batched
 from pathlib import Path
 
 from vqarc.answering.answerer import Answerer, FilePath, Query
-from vqarc.captioning.matcher import Matcher
+from vqarc.captioning.matcher import matcher_of
 from vqarc.collection.index import Index
 from vqarc.collection.indexing import Indexer
 from vqarc.collection.results import Results, Row
@@ -47,7 +47,9 @@ class Collection:
         indexer, self.files = Indexer(self._index, self._encoder), files
         self.broken: dict[str, str] = {}  # by image, the cause
         if self.files or not holds_paragraphs(self.path):
-            self.broken = indexer.add_pictures(self.files, self.answerer.builder, Matcher("auto"))
+            self.broken = indexer.add_pictures(
+                self.files, self.answerer.builder, matcher_of("auto")
+            )
         else:
             indexer.add_paragraphs(self.path)
         self.images = list(self._index.ids())

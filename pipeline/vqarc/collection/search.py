@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from vqarc.answering.answer import Evidence
-from vqarc.captioning.matcher import Matcher
+from vqarc.captioning.matcher import matcher_of
 from vqarc.captioning.phrases import COLORS
 from vqarc.collection.index import Index
 from vqarc.collection.terms import stems_of, words_of
@@ -50,7 +50,7 @@ class Search:
         self._words, self._meanings = index.vectors("word", "vector", "words")
         self._by_word = dict(zip(self._words, self._meanings, strict=False))
         self._size = 1 + max(self._gists[0], default=0)
-        self._matcher = Matcher("auto") if self._looks[0] else None
+        self._matcher = matcher_of("auto") if self._looks[0] else None
 
     def find(self, query: str, top: int) -> list[Hit]:
         words = list(dict.fromkeys(words_of(query)))

@@ -109,10 +109,10 @@ def _spelling(name: str) -> str:
 
 
 def _best_fit(thing: _Thing, clause: _Clause) -> float:
-    return max(fit(thing.box, clause.relation, other.box) for other in clause.others)
+    return max(_fit(thing.box, clause.relation, other.box) for other in clause.others)
 
 
-def fit(box: Box, relation: str, other: Box) -> float:
+def _fit(box: Box, relation: str, other: Box) -> float:
     """From 0 to 1. Of two things in a room, the one whose foot is lower is nearer."""
     (x0, y0, x1, y1), (left, top, right, bottom) = box, other
     across, down = overlaps(box, other)

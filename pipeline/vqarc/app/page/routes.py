@@ -60,6 +60,7 @@ class Question(Subject):
     question: str = ""
     choice: list[str] = []
     paragraph: str | None = None  # the corrected one: a list of `Written`, in JSON
+    whole: bool = False  # read all of the picture's paragraph, as one who is shown it expects
 
     def corrected(self, original: list[Sentence]) -> list[Sentence]:
         if self.paragraph is None:
@@ -85,8 +86,7 @@ class Routes:
         def answer_examples() -> None:
             with suppress(Exception):  # whoever asks will be told the cause
                 for name, question in _EXAMPLES.items():
-                    self._in_turn(self._answerer.describe, _SAMPLE / name)
-                    self._in_turn(self._answerer.ask, _SAMPLE / name, question)
+                    self.ask(Question(example=name, question=question, whole=True))
 
         if not self._collection:
             Thread(target=answer_examples, daemon=True).start()
@@ -116,7 +116,7 @@ class Routes:
         with self._file(asked) as file:
             if fault := asking_fault(asked.question, asked.choice):
                 raise UserError(fault)
-            if file and asked.paragraph is None:
+            if file and asked.paragraph is None and not asked.whole:
                 return self._in_turn(
                     self._answerer.ask, file, asked.question, asked.choice
                 ).to_dict()

@@ -15,7 +15,7 @@ from vqarc.captioning.dense.setting import describe_setting
 from vqarc.captioning.dense.survey import Survey, survey
 from vqarc.captioning.dense.things import find_things
 from vqarc.captioning.detector import Detection, Detector
-from vqarc.captioning.matcher import Matcher
+from vqarc.captioning.matcher import matcher_of
 from vqarc.captioning.text import text_claims
 from vqarc.config.params import DescribeParams
 from vqarc.io.images import Picture
@@ -52,7 +52,7 @@ class Dense:
         captioner = load_captioner(
             params.captioner_of("dense"), params.captioner_url, params.precision
         )
-        self._models = Models(captioner, Matcher(params.precision))
+        self._models = Models(captioner, matcher_of(params.precision))
         self.pictures_at_once = captioner.pictures_at_once
         self.provenance: dict[str, Any] = {
             "profile": params.profile,

@@ -67,8 +67,10 @@ def survey(
 
 def _prompts(detections: Sequence[Detection], with_things: bool) -> list[Prompt]:
     has_person = any(d.label == "person" and d.score >= _SEEN_PERSON for d in detections)
-    prompts = [CAPTION, _PLACE, *_NAMING, *([_DOING, _HOLDING] if has_person else [])]
-    return [prompt for prompt in prompts if with_things or prompt not in (*_NAMING, _HOLDING)]
+    prompts = [CAPTION, _PLACE, *(_NAMING if with_things else [])]
+    if has_person:
+        prompts += [_DOING, _HOLDING] if with_things else [_DOING]
+    return prompts
 
 
 def _said(replies: list[Reply], wording: Callable[[str], str | None]) -> Said:

@@ -56,7 +56,7 @@ class View {
     this.part(".turns").append(turn);
     this.#cite([]);
     try {
-      const answer = await post("ask", { ...this.subject, question, choice: choices, paragraph }, "Answering");
+      const answer = await post("ask", { ...this.subject, question, choice: choices, paragraph, whole: true }, "Answering");
       await this.loading;
       turn.replaceChildren(asked, ...this.#told(answer));
       if (this.#last.turn === turn) this.#cite(answer.evidence, "", turn);
