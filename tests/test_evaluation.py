@@ -6,7 +6,7 @@ import pytest
 from vqarc.app.report.build import render_report
 from vqarc.config.params import EvaluateParams
 from vqarc.evaluation.baseline import guess_answers
-from vqarc.evaluation.metrics import score
+from vqarc.evaluation.metrics import score, spread
 from vqarc.evaluation.outcomes import Outcome
 from vqarc.evaluation.recall import net_recall
 from vqarc.evaluation.statistics import interval, p_value, resampled_means
@@ -46,6 +46,8 @@ def test_an_exact_benchmark_tells_singular_from_plural_and_has_a_single_word_vie
     outcomes = [outcome(truth, [answer], key=exact_answer_key) for truth, answer in pairs]
     metrics = score(outcomes, EvaluateParams())
     assert (metrics["top1"], metrics["single_word"]["top1"]) == (66.67, 50)
+    all_right = [outcome(truth, [truth], key=exact_answer_key) for truth, _ in pairs]
+    assert spread([outcomes, all_right])["single_word_top1"]["each"] == [50, 100]
 
 
 def test_the_captioners_reply_counts_for_the_choice_that_holds_it():

@@ -117,7 +117,7 @@ def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]
         metrics["caution"] = (
             f"Too few test pictures ({images}) for these scores and intervals to mean much."
         )
-    if outcomes[0].key is exact_answer_key and rows["is_single"].nunique() > 1:  # as in DAQUAR
+    if _has_sets(outcomes, rows):
         metrics["single_word"] = _scores(rows[rows["is_single"]], params)
     answered = rows.dropna(subset="confidence")
     metrics["calibration_error"] = calibration_error(answered["confidence"], answered["top1"])
@@ -131,8 +131,17 @@ def score(outcomes: Sequence[Outcome], params: EvaluateParams) -> dict[str, Any]
     return metrics
 
 
+def _has_sets(outcomes: Sequence[Outcome], rows: pd.DataFrame) -> bool:
+    """As in DAQUAR, whose single-word answers are scored apart too."""
+    return outcomes[0].key is exact_answer_key and rows["is_single"].nunique() > 1
+
+
 def headline(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    return _percent(judge(outcomes), ["top1", "top3"])
+    rows = judge(outcomes)
+    scores = _percent(rows, ["top1", "top3"])
+    if _has_sets(outcomes, rows):
+        scores["single_word_top1"] = _percent(rows[rows["is_single"]], ["top1"])["top1"]
+    return scores
 
 
 def spread(runs: Sequence[Sequence[Outcome]]) -> dict[str, Any]:
