@@ -51,6 +51,22 @@ def test_an_unlikely_answer_is_withheld_unless_it_is_a_choice():
     assert (chosen.answer, chosen.evidence) == ("a", []) and "guess" in chosen.note
 
 
+@pytest.mark.parametrize(
+    ("question", "texts", "expected"),
+    [
+        ("What number is on the bus?", ["Route 96", "CITY"], "96"),
+        ("What does the street sign say?", ["NO PARKING"], "NO PARKING"),
+        ("What is written on the wall?", ["Open"], "Open"),
+        ("What number is on the bus?", ["96", "12"], None),
+        ("What number is on the bus?", ["CITY"], None),
+        ("What is on the bus?", ["96"], None),
+    ],
+)
+def test_the_only_text_that_fits_answers_a_question_about_writing(question, texts, expected):
+    read = [Sentence(f'The text on the left reads "{text}".', "text", 0.9) for text in texts]
+    assert conclude(question, {"5": 0.05}, *read).answer == expected
+
+
 def test_a_no_says_what_was_looked_for():
     (evidence,) = conclude("Is there a giraffe?", {"no": 0.9}, UMBRELLA).evidence
     assert evidence.kind == "absence" and "a giraffe" in evidence.text
@@ -104,6 +120,8 @@ def test_a_fact_about_something_else_does_not_count():
         ("How many people are there?", "3", "There are three people."),
         ("Is the man wearing a hat?", "no", "The man is not wearing a hat."),
         ("What is the girl holding?", "kite", "The girl is holding a kite."),
+        ("What is the batter holding?", "bat", "The batter is holding a bat."),
+        ("What sport is this?", "baseball", "The sport is baseball."),
         ("Why?", "rain", None),
     ],
 )

@@ -3,11 +3,12 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from rich import progress
 from rich.console import Console
+from rich.text import Text
 
 from vqarc.errors import UserError
 
@@ -29,15 +30,23 @@ class Wait:
 
     text: str
 
+    def __rich__(self) -> Text:
+        return Text(printable(self.text))
+
 
 waits: list[Wait] = []
+
+
+def spinner(text: str | Wait) -> AbstractContextManager[object]:
+    return _console.status(text) if sys.stderr.isatty() else nullcontext()
 
 
 @contextmanager
 def waiting(text: str) -> Iterator[Wait]:
     waits.append(wait := Wait(text))
     try:
-        yield wait
+        with spinner(wait):
+            yield wait
     finally:
         waits.remove(wait)
 
@@ -45,8 +54,9 @@ def waiting(text: str) -> Iterator[Wait]:
 def track[Item](
     items: Iterable[Item], description: str, total: int | None = None
 ) -> Iterable[Item]:
+    hidden = total == 0 or not sys.stderr.isatty()
     return progress.track(
-        items, description, total, console=_console, transient=True, disable=not sys.stderr.isatty()
+        items, description, total, console=_console, transient=True, disable=hidden
     )
 
 

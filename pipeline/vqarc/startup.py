@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 
 _OBJECTS_OF_IMPORTS = 600_000
 
@@ -16,4 +17,9 @@ def hurry() -> None:
 
     gc.set_threshold(_OBJECTS_OF_IMPORTS)
     gc.callbacks.append(restore)
-    atexit.register(gc.freeze)
+    atexit.register(_freeze)
+
+
+def _freeze() -> None:
+    if "triton" not in sys.modules:  # which would list its frozen objects as leaks
+        gc.freeze()

@@ -16,6 +16,11 @@ _UNSCORED = 0.85  # about how often a paragraph's sentence is true
 _COLOR_QUESTION = re.compile(
     r"(?:what|which) colou?rs? (?:is|are) (.+)|what is the colou?r of (.+)"
 )
+_TEXT_QUESTION = re.compile(
+    r"what (?:(number)s?|words?|text|name) (?:is|are) (?:written |printed |shown )?[oi]n .+"
+    r"|what is (?:the (number) (?:of|on)|written|printed)\b.*"
+    r"|what do(?:es)? the (?:\w+ )*(?:sign|text|label|writing)s? (?:.* )?(?:say|read)"
+)
 _OPPOSITES = {"indoors": "outdoors", "outdoors": "indoors", "daytime": "night", "night": "daytime"}
 _DENIALS = {"no", "not", "without", "t"}
 
@@ -44,6 +49,8 @@ def if_stated(asked: Asked, context: Sequence[Sentence], answer: Answer) -> Answ
 
 def _said(question: str, sentences: Sequence[Sentence]) -> dict[str, Sentence]:
     """Each answer, with the first sentence that gives it."""
+    if found := _TEXT_QUESTION.fullmatch(question.lower().strip(" ?")):
+        return _read(sentences, r"\b\d+(?:[.,:-]\d+)*\b" if found[1] or found[2] else r".+")
     if found := _COLOR_QUESTION.fullmatch(question.lower().strip()):
         answers_in = partial(_colors, _outline(found[1] or found[2]).strip())
     elif subject_of(question).kind == "yes or no" and (claim := _outline(question)).strip():
@@ -54,6 +61,11 @@ def _said(question: str, sentences: Sequence[Sentence]) -> dict[str, Sentence]:
     outlines = ((sentence, _outline(sentence.text)) for sentence in reversed(sentences))
     affirmed = (pair for pair in outlines if not _DENIALS & set(pair[1].split()))
     return {answer: sentence for sentence, told in affirmed for answer in answers_in(told)}
+
+
+def _read(sentences: Sequence[Sentence], wanted: str) -> dict[str, Sentence]:
+    quotes = ((s, re.search(r'"(.+)"', s.text)) for s in reversed(sentences) if s.kind == "text")
+    return {answer: s for s, quote in quotes if quote for answer in re.findall(wanted, quote[1])}
 
 
 def _colors(thing: str, told: str) -> list[str]:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from vqarc.answering.answer import Answer, Evidence
-from vqarc.console import printable, say
+from vqarc.console import printable, say, spinner
 from vqarc.errors import UserError, some_of
 from vqarc.io.image_names import list_images
 from vqarc.io.images import Picture
@@ -39,9 +39,10 @@ def ask(
     if output:
         raise UserError("-o is for a collection, or --questions; one answer is printed")
     _ = Picture(path).size
-    from vqarc.answering.answerer import Answerer
+    with spinner("Loading the models, and answering"):
+        from vqarc.answering.answerer import Answerer
 
-    answer = Answerer(**options).ask(path, question, choices)
+        answer = Answerer(**options).ask(path, question, choices)
     print(json.dumps(answer.to_dict()) if as_json else printable(_as_text(answer)))
 
 
@@ -50,7 +51,9 @@ def find(
 ) -> None:
     if fault := search_fault(query, top):
         raise UserError(fault)
-    hits = _open(path, options, output).find(query, top)
+    collection = _open(path, options, output)
+    with spinner("Searching"):
+        hits = collection.find(query, top)
     lines = ([f"{hit.image} ({hit.score:.2f})", *map(_because, hit.evidence)] for hit in hits)
     _tell(hits, map("\n".join, lines), output, as_json)
 

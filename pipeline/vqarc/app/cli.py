@@ -134,6 +134,7 @@ def export(
     from vqarc.io.tables import write_table
 
     write_table(output, schemas.read(file), schemas.made_by(file))
+    say(f"Wrote {output}")
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Pretrained models: found by hub name or folder, identified by the hash of their files."""
 
+import io
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -74,11 +75,11 @@ def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import tqdm
 
-    class DelayedBar(tqdm):
-        """Stays hidden when the files are already here."""
+    class Meter(tqdm):
+        """Draws no bar, but tells the wait, which the terminal and the page show."""
 
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **{**options, "delay": 2, "leave": False})
+            super().__init__(*args, **{**options, "disable": False, "file": io.StringIO()})
 
         def update(self, n: float | None = 1) -> Any:
             if not self.disable and self.unit == "B" and self.total:
@@ -102,7 +103,7 @@ def _download(name: str) -> Path:
             return folder
     try:
         with waiting(f"Downloading {name}, once") as wait:
-            folder = Path(fetch(tqdm_class=DelayedBar))
+            folder = Path(fetch(tqdm_class=Meter))
     except Exception as error:  # the hub's client raises many unrelated types
         raise UserError(f"cannot get the model {name}: {_advice(error, repository)}") from error
     store.save(_whole(folder), b"yes")
