@@ -3,4 +3,4 @@
 base: [daquar-qanet, profiles/best]
 dataset: {validation_share: 0}
 focus: {source: file}
-every_reader: {transformer: false, members: 3, epochs: 6, batch_size: 32, learning_rate: 0.002}
+every_reader: {transformer: false, members: 3, batch_size: 32, learning_rate: 0.002}
