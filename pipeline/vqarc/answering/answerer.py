@@ -23,7 +23,6 @@ from vqarc.readers.language_model import LanguageModelReader
 from vqarc.readers.reader import Reading
 from vqarc.records.question import Asked
 from vqarc.records.sentence import YOURS, Sentence
-from vqarc.retrieval.index import KnowledgeBase
 from vqarc.text.questions import asking_fault
 from vqarc.text.subjects import subject_of
 
@@ -68,7 +67,11 @@ class Answerer:
         reader: str | None = None,
         reader_url: str | None = None,
     ) -> None:
-        self.facts = KnowledgeBase.read(Path(kb)) if kb else None
+        self.facts = None
+        if kb:
+            from vqarc.retrieval.index import KnowledgeBase  # SciPy's sparse arrays load slowly
+
+            self.facts = KnowledgeBase.read(Path(kb))
         if (captioner_url and not captioner) or (reader_url and not reader):
             raise UserError("a URL needs the served model's name too: give --captioner or --reader")
         llm = {"model": reader, "url": reader_url} if reader else {}
