@@ -12,11 +12,12 @@ from PIL import Image
 from helpers import PHOTOS, run
 from vqarc.captioning.captioner import ChatCaptioner, Prompt, load_captioner
 from vqarc.captioning.detector import Detector
-from vqarc.captioning.focus import CaptionerFocus
+from vqarc.captioning.focus import CaptionerFocus, load_focus_source
 from vqarc.captioning.objects import Objects, main_color
 from vqarc.captioning.phrases import there_is, thing_name, whole_clause
 from vqarc.captioning.smolvlm import SmolVLM
 from vqarc.config.params import CAPTIONER, DescribeParams, FocusParams
+from vqarc.context.provenance import context_params
 from vqarc.io import hub, schemas, store
 from vqarc.io.images import Picture
 from vqarc.io.paragraphs import read_paragraphs
@@ -77,6 +78,16 @@ def test_focus_answers_from_the_stored_features(monkeypatch):
     (focus,) = CaptionerFocus(FocusParams()).focus_on([(picture, [asked])])[0].values()
     assert focus.direct_answer.lower() == "cat"
     assert focus.sentences[0].text.endswith(" cat.")
+
+
+def test_the_matcher_tells_the_choices_that_fit_and_a_model_keeps_it_as_its_focus():
+    source = load_focus_source(FocusParams(source="matcher"))
+    asked = [Asked("0", "", "Who?", own, "") for own in (["A bus.", "A cat.", "A pilot."], [])]
+    chosen, open_ended = source.focus_on([(Picture(PHOTOS / "cat.jpg"), asked)])[0].values()
+    assert [sentence.text for sentence in chosen.sentences] == ["It is surely a cat."]
+    assert open_ended.sentences == []
+    made_by = {"describe": {}, "focus": {"file": source.provenance}, "retrieve": {}, "select": {}}
+    assert context_params(made_by).focus.source == "matcher"
 
 
 def test_objects_have_colours_and_places_at_any_size(tmp_path):

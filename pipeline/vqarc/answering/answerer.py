@@ -104,7 +104,8 @@ class Answerer:
                 {"captioner": captioner} if captioner else {}
             )
         looks_again = params["focus"]["source"] != "none" if focus is None else focus
-        heard = "witnesses" if self._weighs_votes else "captioner"
+        in_words = "matcher" if params["focus"]["source"] == "matcher" else "captioner"
+        heard = "witnesses" if self._weighs_votes else in_words
         params["focus"]["source"] = heard if looks_again else "none"
         context = validate(ContextParams, params, "the caption source")
         self.builder = ContextBuilder(context, trained.knowledge if trained else None, self.facts)

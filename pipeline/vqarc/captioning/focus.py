@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from vqarc.captioning.cluster import work_through
 from vqarc.captioning.imported import file_provenance, match_described, refuse_changed
+from vqarc.captioning.phrases import hedged
 from vqarc.config.params import DescribeParams, FocusParams
 from vqarc.console import say, track
 from vqarc.errors import UserError, some_of
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 _PROMPT = "{question} Answer in one word."
 _QUESTIONS_AT_ONCE = 32  # attention over one tree grows with the square of its size
-_HEDGES = {"surely": 0.7, "probably": 0.35, "perhaps": 0.12, "just possibly": 0.0}
 _MOST_SENTENCES = 4
 
 type Questions = Mapping[str, Sequence[Asked]]  # by image
@@ -47,6 +47,10 @@ def load_focus_source(params: FocusParams) -> FocusSource:
         from vqarc.captioning.witnesses import Witnesses
 
         return Witnesses(params)
+    if params.source == "matcher":
+        from vqarc.captioning.choice_fit import ChoiceFit
+
+        return ChoiceFit(params)
     return CaptionerFocus(params)
 
 
@@ -92,18 +96,14 @@ def _tidy(question: str) -> str:
 
 
 def _tell(replies: list[Reply]) -> list[Sentence]:
-    """A reader sees words only, so the wording carries the captioner's confidence."""
     spelling: dict[str, str] = {}
     chances: dict[str, float] = defaultdict(float)
     for reply in replies:
         if reply.finished and any(character.isalnum() for character in reply.text):
             answer = reply.text.lower()
             chances[spelling.setdefault(normalise(answer), answer)] += reply.probability
-    sentences = []
-    for answer in sorted(chances, key=lambda text: -chances[text])[:_MOST_SENTENCES]:
-        hedge = next(word for word, least in _HEDGES.items() if chances[answer] >= least)
-        sentences.append(Sentence(f"It is {hedge} {answer}.", "focus", round(chances[answer], 4)))
-    return sentences
+    likeliest = sorted(chances, key=lambda text: -chances[text])[:_MOST_SENTENCES]
+    return [hedged(answer, chances[answer]) for answer in likeliest]
 
 
 def gather_focus(

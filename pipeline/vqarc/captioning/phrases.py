@@ -4,7 +4,7 @@ import re
 
 from inflection import pluralize
 
-from vqarc.records.sentence import Box
+from vqarc.records.sentence import Box, Sentence
 from vqarc.text.plurals import ALWAYS_PLURAL
 from vqarc.text.synonyms import SYNONYMS
 from vqarc.text.words import FUNCTION_WORDS, NUMBER_WORDS, base_form
@@ -48,6 +48,7 @@ END_OF_NAME = (
     r"[^\w\s'-]|\n|^ (and|or|in|on|with|that|which|who|is|are|at|to|of|for|by|near|next|above"
     r"|behind|under|has|from|against|placed|mounted|attached|filled|covered|visible|\w+ing)$"
 )
+_HEDGES = {"surely": 0.7, "probably": 0.35, "perhaps": 0.12, "just possibly": 0.0}
 _PLACE = r"(?:on|at|in) the(?: left| right| middle| top| bottom)+"
 _BARE_SUBJECT = re.compile(r"(,| and) (one|two|both|each|some)$")  # of "one with a hat"
 _CLAUSE = re.compile(r",| (?:and|or|with|that|which|in|on|at|of|to|from|for|while|near|next)\b")
@@ -113,6 +114,12 @@ def be(name: str) -> str:
 def sentence_of(*words: str) -> str:
     text = " ".join(filter(None, words))
     return f"{text[0].upper()}{text[1:]}."
+
+
+def hedged(answer: str, chance: float) -> Sentence:
+    """A reader without `clues` sees words only, so the wording carries the chance."""
+    hedge = next(word for word, least in _HEDGES.items() if chance >= least)
+    return Sentence(f"It is {hedge} {answer}.", "focus", round(chance, 4))
 
 
 def place_of(box: Box, size: tuple[int, int]) -> str:

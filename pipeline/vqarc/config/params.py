@@ -96,7 +96,7 @@ class DescribeParams(Section):
 
 
 class FocusParams(Section):
-    source: Literal["none", "witnesses", "captioner", "file"] = "none"
+    source: Literal["none", "witnesses", "captioner", "matcher", "file"] = "none"
     file: str = NO_FILE
     captioner: str = CAPTIONER
     captioner_url: Url | None = None
@@ -105,7 +105,8 @@ class FocusParams(Section):
     @property
     def models(self) -> list[str]:
         own = [] if self.captioner_url else [self.captioner]
-        return {"captioner": own, "witnesses": [*own, DETECTOR, MATCHER]}.get(self.source, [])
+        used = {"captioner": own, "matcher": [MATCHER], "witnesses": [*own, DETECTOR, MATCHER]}
+        return used.get(self.source, [])
 
     @model_validator(mode="after")
     def _check_file(self) -> Self:
