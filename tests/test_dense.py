@@ -75,6 +75,17 @@ def test_a_document_is_read_and_no_room_is_invented(dense, tmp_path):
     assert [(s.kind, s.text.split('"')[1]) for s in read] == [("text", line) for line in lines]
 
 
+def test_no_line_of_a_clear_page_is_lost(tmp_path):
+    lines = [
+        "The water will be turned off on Monday 14 March from 9 am",
+        "until 3 pm while the main pipe is replaced. Please fill a kettle",
+        "the night before and keep your dog away from the trench.",
+        "Thank you for your patience.",
+    ]
+    read = Text(DescribeParams()).describe(write(tmp_path / "page.png", lines, height=18))
+    assert [sentence.text.split('"')[1] for sentence in read] == lines
+
+
 def test_the_text_source_gives_each_sign_its_box(tmp_path):
     source = Text(DescribeParams())
     (sign,) = source.describe(write(tmp_path / "sign.png", ["NO PARKING"], (900, 600), 50))

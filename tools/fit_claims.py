@@ -34,6 +34,7 @@ TABLE = Path(__file__).with_name("claims.parquet")
 _SECOND_LOOK = ["crop", "yes"]
 _PENALTIES = {"alpha": [1, 10, 100]}
 _OF_MEASURED = 4.6  # 99%, for what is read off the pixels
+_OF_PROSE = 2.9  # 95%; on rendered, blurred pages, 90 of 93 such lines were read right
 _LEAST_IOU = 0.3  # a sentence is true if the thing is about there
 _FEWEST = 3  # of each label, for a rule to get weights and not only its share of true claims
 app = typer.Typer()
@@ -110,7 +111,7 @@ def fit_rule(rule: str, claims: pd.DataFrame) -> dict[str, float]:
 @app.command()
 def fit() -> None:
     table = pd.read_parquet(TABLE).dropna(subset="true")
-    rules = {"measured": {"bias": _OF_MEASURED}}
+    rules = {"measured": {"bias": _OF_MEASURED}, "prose": {"bias": _OF_PROSE}}
     for rule, claims in [*table.groupby("rule"), ("noticed", table[table["rule"] == "tagged"])]:
         rules[rule] = {name: round(float(w), 3) for name, w in fit_rule(rule, claims).items()}
     RULES.write_text(json.dumps(rules, indent=2, sort_keys=True) + "\n")

@@ -129,6 +129,7 @@ def _seconds_an_image(folder: Path, params: DescribeParams) -> float | None:
     names = [name for name in params.sources if name not in FILE_SOURCES]
     if not names or len(files) < 2:
         return None
+    say(f"Timing {params.source} on a few pictures")
     sources = [resolve(name, SOURCES)(params) for name in names]
     seconds = []
     with tempfile.TemporaryDirectory() as empty, store.elsewhere(Path(empty)):

@@ -12,6 +12,7 @@ from vqarc.records.boxes import around
 from vqarc.records.sentence import Sentence
 
 _MOST_WORDS = 12  # lines are joined up to this length
+_WORDS_OF_PROSE, _CLEAR_PROSE = 4, 0.97
 
 
 class Text:
@@ -43,8 +44,14 @@ def text_claims(picture: Picture) -> list[Claim]:
             "height": math.log(min(max(lowest, 4), 40)),
         }
         told = f'The text {place_of(box, picture.size)} reads "{text}".'
-        claims.append(Claim(told, "text", box, "text", evidence))
+        claims.append(Claim(told, "text", box, "prose" if _is_prose(block) else "text", evidence))
     return claims
+
+
+def _is_prose(block: list[ocr.Line]) -> bool:
+    """Spaces lower a line's score, so a sentence would be doubted by the rule for signs."""
+    longest = max(len(line.text.split()) for line in block)
+    return longest >= _WORDS_OF_PROSE and min(line.score for line in block) >= _CLEAR_PROSE
 
 
 def _goes_on(block: list[ocr.Line], line: ocr.Line) -> bool:
