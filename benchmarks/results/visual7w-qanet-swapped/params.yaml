@@ -1,44 +1,48 @@
 # docs/params.md in the vqarc repository explains every key.
 dataset:
-  name: visual7w # folder, daquar, daquar-reduced, fvqa, visual7w, cocoqa or module:function
+  name: visual7w
   path: data/input
-  images: data/input/images  # without pictures, repeat `path`
-  validation_share: 0.1 # of the training images, if the dataset has no such split
+  images: data/input/images
+  validation_share: 0.1
   test_share: 0.2
   learn_from_validation: false
-  subset: false # go on without the questions whose picture is missing
-  swap_images: true  # a control: ask about the wrong pictures
-  plain_facts: false # a control: word all facts by one pattern for each relation
+  subset: false
+  swap_images: true
+  plain_facts: false
   seed: 0
 
-folds: [0]
+folds:
+- 0
+
+seeds:
+- 0
 
 describe:
-  source: file  # dense, objects, file, florence, visual-genome, coco, densecap, module:Class, or a+b
-  profile: fast # fast or best
+  source: file
+  profile: fast
   file: data/published/visual7w
   captions_only: false
   detector: facebook/detr-resnet-50
-  captioner:      # the profile's own
+  captioner: null
+  captioner_url: null
   precision: auto
-  allow_missing: false # go on without the paragraphs of broken or undescribed images
-  allow_changed: true  # accept paragraphs written about another copy of the pictures
-  ray:      # local, or a cluster's address
+  allow_missing: false
+  allow_changed: true
+  ray: null
   workers: 2
 
-  captioner_url:
 focus:
-  source: none # none, captioner or file
+  source: none
   file: data/none
   captioner: HuggingFaceTB/SmolVLM-500M-Instruct
+  captioner_url: null
   precision: auto
 
-  captioner_url:
 features:
-  model:      # for the cnn head, such as timm/vgg16.tv_in1k
+  model: null
 
 retrieve:
-  ranker: linear # linear, neural or none
+  ranker: linear
   encoder: sentence-transformers/all-MiniLM-L6-v2
   query_types: 3
   cross_fit_parts: 5
@@ -47,36 +51,64 @@ retrieve:
 select:
   max_words: 128
   max_facts: 6
-  by_question: true # when cutting, keep the sentences that share words with the question
+  by_question: true
+  geometry: false
 
 words:
   model: sentence-transformers/all-MiniLM-L6-v2
-  file: data/none # a GloVe or word2vec file, used instead of the model
+  file: data/none
 
 pretrain:
-  source: file # file, none, or squad to pretrain here
+  source: file
   file: data/published/squad
   max_words: 128
-  reader: {clues: true, max_span: 15, dropout: 0.2, epochs: 12, learning_rate: 
-      0.003, average_decay: 0.998}
+  reader:
+    head: span
+    members: 1
+    dropout: 0.2
+    epochs: 12
+    batch_size: 32
+    optimizer: adamw
+    learning_rate: 0.003
+    tuning_rate: 0.0001
+    schedule: linear
+    average_decay: 0.998
+    shuffle_test_words: false
+    processes: 1
+    seed: 0
+    size: small
+    attention_heads: null
+    transformer: false
+    pretrained: false
+    word_match: true
+    clues: true
+    window: null
+    use_mentions: true
+    max_span: 15
+    separate_answers: false
 
 readers:
   multiple-choice:
     head: multiple-choice
-    size: small
-    transformer: false
     members: 1
-    pretrained: false
-    word_match: true
-    clues: false
     dropout: 0.1
     epochs: 8
     batch_size: 32
+    optimizer: adamw
     learning_rate: 0.002
+    tuning_rate: 0.0001
     schedule: linear
     average_decay: 0.99
+    shuffle_test_words: false
     processes: 1
     seed: 0
+    size: small
+    attention_heads: null
+    transformer: false
+    pretrained: false
+    word_match: true
+    clues: false
+    window: null
 
 evaluate:
   resamples: 1000
@@ -84,6 +116,4 @@ evaluate:
   wups: false
 
 report:
-  examples: 60 # right and wrong answers shown for each reader
-seeds:
-- 0
+  examples: 6000
