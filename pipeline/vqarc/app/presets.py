@@ -50,7 +50,7 @@ def preset_params(
             raise UserError(f"the best profile is for readers of text, and {name} has the CNN")
         focus = params["focus"]["source"]
         _apply("profiles/best", params, blank_readers)
-        if focus in ("file", "witnesses", "matcher"):  # made earlier, or the reader's own kind
+        if focus != "none":  # made earlier, or the reader's own kind
             params["focus"]["source"] = focus
     if has_squad:
         params["pretrain"].update({"source": "squad", "file": SQUAD})

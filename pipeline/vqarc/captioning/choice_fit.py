@@ -27,15 +27,16 @@ class ChoiceFit:
     def focus_on(
         self, requests: Sequence[tuple[Picture, Sequence[Asked]]]
     ) -> list[dict[str, Focus]]:
+        vectors = self._matcher.regions([picture for picture, _ in requests])
         return [
-            {with_choices(asked): self._focus(picture, asked.choices) for asked in questions}
-            for picture, questions in requests
+            {with_choices(asked): self._focus(picture, vector, asked.choices) for asked in own}
+            for (picture, own), vector in zip(requests, vectors, strict=True)
         ]
 
-    def _focus(self, picture: Picture, choices: Sequence[str]) -> Focus:
+    def _focus(self, picture: Picture, vector: np.ndarray, choices: Sequence[str]) -> Focus:
         if not choices:
             return Focus([], None, picture.sha256)
-        fits = self._matcher.texts(choices) @ self._matcher.regions([picture])[0]
+        fits = self._matcher.texts(choices) @ vector
         chances = softmax(_SHARPNESS * fits)
         sentences = [
             hedged(choices[at].lower().rstrip(". "), float(chances[at]))
