@@ -146,3 +146,18 @@ def test_calibration_error():
     confidences = pd.Series([0.25] * 4 + [1.0] * 4)
     assert calibration_error(confidences, pd.Series([1, 0, 0, 0, 1, 1, 1, 1])) == 0
     assert calibration_error(confidences, pd.Series([1, 0, 0, 0, 1, 1, 0, 0])) == 0.25
+
+
+@pytest.mark.parametrize(("thing", "is_guess"), [("plate", False), ("napkin", True)])
+def test_the_color_of_another_thing_is_called_a_guess(thing, is_guess):
+    told = Sentence(f"A {thing} that is white is on the desk.")
+    answer = conclude("What color is the plate?", {"white": 0.4}, told)
+    assert answer.answer == "white" and ("another thing" in (answer.note or "")) == is_guess
+
+
+def test_a_doubtful_premise_lowers_the_confidence():
+    eating = conclude("What is the cat doing?", {"eating": 0.9, "lying": 0.1}, Sentence("eating"))
+    denial = conclude("Is there a cat?", {"no": 0.9}, UMBRELLA)
+    answer = premises.unless_refuted(eating, denial, is_presumed=True)
+    assert (answer.answer, answer.confidence) == ("eating", pytest.approx(0.61, abs=0.01))
+    assert answer.alternatives[0].confidence < 0.07 and "may be absent" in answer.note

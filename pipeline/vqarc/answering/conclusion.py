@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from vqarc.answering.answer import Alternative, Answer
+from vqarc.answering.answer import Alternative, Answer, Evidence
 from vqarc.answering.evidence import cite
 from vqarc.answering.stated import if_stated
+from vqarc.captioning.phrases import COLORS
 from vqarc.records.question import Asked
 from vqarc.records.sentence import YOURS, Sentence
 from vqarc.text.subjects import subject_of
+from vqarc.text.synonyms import stems_with_synonyms
 from vqarc.text.words import content_stems
 
 if TYPE_CHECKING:
@@ -51,10 +53,19 @@ def _likeliest(asked: Asked, context: Sequence[Sentence], reading: Reading) -> A
         note = "This is a guess: no sentence supports it."
     elif [sentence.witnesses for sentence in evidence] == [["captioner"]]:
         note = "There is only the captioner's word for this."
+    elif _is_borrowed_color(asked, best.answer, evidence):
+        note = "This is a guess: the sentence with that colour names another thing."
     once = [
         own for at, own in enumerate(evidence) if own.text not in [e.text for e in evidence[:at]]
     ]
     return Answer(best.answer, best.confidence, _rivals(best, others), once, note)
+
+
+def _is_borrowed_color(asked: Asked, answer: str, evidence: Sequence[Evidence]) -> bool:
+    if answer not in COLORS or not subject_of(asked.question).name:
+        return False
+    own = stems_with_synonyms(asked.question)
+    return not any(own & content_stems(sentence.text) for sentence in evidence)
 
 
 def _rivals(best: Alternative, others: list[Alternative]) -> list[Alternative]:

@@ -33,5 +33,16 @@ def unless_refuted(answer: Answer, test: Answer, is_presumed: bool) -> Answer:
         return answer
     denial = test.evidence[0].text
     if is_presumed and test.confidence < _SURELY:
-        return replace(answer, note=f"What the question is about may be absent. {denial}")
+        # The odds are weighted so that they are even at _SURELY.
+        there = _SURELY * (1 - test.confidence)
+        there /= there + (1 - _SURELY) * test.confidence
+        return replace(
+            answer,
+            confidence=round(there * answer.confidence, 4),
+            alternatives=[
+                replace(other, confidence=round(there * other.confidence, 4))
+                for other in answer.alternatives
+            ],
+            note=f"What the question is about may be absent. {denial}",
+        )
     return answer.withheld(f"The question is about something that is not in the picture. {denial}")

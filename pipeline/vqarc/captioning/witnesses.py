@@ -82,7 +82,8 @@ class Witnesses:
     ) -> Focus:
         label = class_of(subject.name)
         own = [detection for detection in detections if detection.label == label]
-        box = _locate(look, subject.name, own)
+        # One is enough to show that there is any, and a box around several may show none.
+        box = _locate(look, subject.name, own[:1] if subject.kind == "presence" else own)
         is_small = box is not None and area(box) < _LARGEST_REGION * math.prod(look.size)
         if box and is_small and subject.kind in ("yes or no", "other") and not asked.choices:
             (replies,) = look.ask([_open(SHORT, asked)], look.crop(box))
