@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vqarc.answering.answer import Alternative, Answer, Evidence
-from vqarc.answering.evidence import cite
+from vqarc.answering.evidence import cite, is_on_subject
 from vqarc.answering.stated import if_stated
 from vqarc.captioning.phrases import COLORS
 from vqarc.records.question import Asked
 from vqarc.records.sentence import YOURS, Sentence
 from vqarc.text.subjects import subject_of
-from vqarc.text.synonyms import stems_with_synonyms
 from vqarc.text.words import content_stems
 
 if TYPE_CHECKING:
@@ -64,8 +63,7 @@ def _likeliest(asked: Asked, context: Sequence[Sentence], reading: Reading) -> A
 def _is_borrowed_color(asked: Asked, answer: str, evidence: Sequence[Evidence]) -> bool:
     if answer not in COLORS or not subject_of(asked.question).name:
         return False
-    own = stems_with_synonyms(asked.question)
-    return not any(own & content_stems(sentence.text) for sentence in evidence)
+    return not any(is_on_subject(asked, sentence.text) for sentence in evidence)
 
 
 def _rivals(best: Alternative, others: list[Alternative]) -> list[Alternative]:

@@ -27,8 +27,7 @@ def cite(
     fitting = [pair for pair in weighed if _supports(pair[1], asked, answer)]
     reply = _reply(answer, context)
     if reply and answer in COLORS:  # another thing of that colour says nothing
-        own = stems_with_synonyms(asked.question)
-        fitting = [pair for pair in fitting if own & content_stems(pair[1].text)]
+        fitting = [pair for pair in fitting if is_on_subject(asked, pair[1].text)]
     least = fitting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT if fitting else 0
     shown = [pair for pair in fitting[:_MOST_SENTENCES] if pair[0] >= least]
     if shown and not any(sentence.box for _, sentence in shown):
@@ -36,6 +35,10 @@ def cite(
         shown += (_where_seen(shown[0][1], answer, weighed) or boxed)[:1]
     read = [Evidence(s.text, s.kind, s.box, s.fact_id, round(w, 4)) for w, s in shown]
     return reply + read or _absence(asked, answer, context)
+
+
+def is_on_subject(asked: Asked, text: str) -> bool:
+    return bool(stems_with_synonyms(asked.question) & content_stems(text))
 
 
 def _supports(sentence: Sentence, asked: Asked, answer: str) -> bool:
@@ -50,9 +53,9 @@ def _supports(sentence: Sentence, asked: Asked, answer: str) -> bool:
         return mentions(sentence.text, answer)
     if mentions(sentence.text, answer):
         return True
-    stems = content_stems(sentence.text)
     if plain in ("yes", "no", "1"):  # seldom spelt out, so a sentence on the subject has to do
-        return bool(stems & stems_with_synonyms(asked.question))
+        return is_on_subject(asked, sentence.text)
+    stems = content_stems(sentence.text)
     return bool(asked.choices or "," in answer) and bool(stems & content_stems(answer))
 
 

@@ -27,15 +27,16 @@ class ChoiceFit:
     def focus_on(
         self, requests: Sequence[tuple[Picture, Sequence[Asked]]]
     ) -> list[dict[str, Focus]]:
-        vectors = self._matcher.regions([picture for picture, _ in requests])
-        return [
-            {with_choices(asked): self._focus(picture, vector, asked.choices) for asked in own}
-            for (picture, own), vector in zip(requests, vectors, strict=True)
-        ]
+        return [self._focus_on_one(picture, questions) for picture, questions in requests]
+
+    def _focus_on_one(self, picture: Picture, questions: Sequence[Asked]) -> dict[str, Focus]:
+        found = {with_choices(asked): Focus([], None, picture.sha256) for asked in questions}
+        if choosing := [asked for asked in questions if asked.choices]:
+            (vector,) = self._matcher.regions([picture])
+            found |= {with_choices(q): self._focus(picture, vector, q.choices) for q in choosing}
+        return found
 
     def _focus(self, picture: Picture, vector: np.ndarray, choices: Sequence[str]) -> Focus:
-        if not choices:
-            return Focus([], None, picture.sha256)
         fits = self._matcher.texts(choices) @ vector
         chances = softmax(_SHARPNESS * fits)
         sentences = [
