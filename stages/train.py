@@ -33,7 +33,7 @@ def main(params: Params, reader: str, fold: int) -> None:
     commonest = commonest_answers(answers, same, getattr(settings, "max_answers", 0))
     classes = known_answers(layout.PRETRAINED, settings, commonest)
     vectors, pictures = WordVectors(layout.VECTORS), Pictures.load(layout.FEATURES, layout.IMAGES)
-    setup = Setup(settings, vectors.table, classes, key, vectors.model, pictures)
+    setup = Setup(settings, vectors.table, classes, key, vectors.model, pictures, vectors.rows)
     inputs = [layout.SPLITS, layout.LABELS, layout.IMAGES, layout.FEATURES, layout.PRETRAINED]
     inputs += [layout.VECTORS, layout.tokens(fold)]
 

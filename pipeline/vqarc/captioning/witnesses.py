@@ -7,6 +7,7 @@ from itertools import batched
 from typing import Any
 
 import numpy as np
+from inflection import singularize
 from scipy.special import logsumexp, softmax
 
 from vqarc.captioning.captioner import LETTERED, SHORT, Prompt, Reply, load_captioner
@@ -82,8 +83,7 @@ class Witnesses:
     ) -> Focus:
         label = class_of(subject.name)
         own = [detection for detection in detections if detection.label == label]
-        # One is enough to show that there is any, and a box around several may show none.
-        box = _locate(look, subject.name, own[:1] if subject.kind == "presence" else own)
+        box = locate(look, subject, own)
         is_small = box is not None and area(box) < _LARGEST_REGION * math.prod(look.size)
         if box and is_small and subject.kind in ("yes or no", "other") and not asked.choices:
             (replies,) = look.ask([_open(SHORT, asked)], look.crop(box))
@@ -192,10 +192,15 @@ def _candidates(asked: Asked, subject: Subject, votes: dict[str, Chances]) -> li
     return sorted(totals, key=lambda answer: -totals[answer])[:_MOST_CANDIDATES]
 
 
-def _locate(look: Look, name: str, detections: Sequence[Detection]) -> Box | None:
+def locate(look: Look, subject: Subject, detections: Sequence[Detection]) -> Box | None:
     if seen := [detection.box for detection in detections if detection.score >= _SEEN]:
-        return around(seen)
-    is_thing = any(lexicon.is_among(own, "names") for own in (name, name.rpartition(" ")[2]))
+        # One is enough to show that there is any, and a box around several may show none.
+        return seen[0] if subject.kind == "presence" else around(seen)
+    name = subject.name
+    spellings = (
+        own for whole in (name, singularize(name)) for own in (whole, whole.rpartition(" ")[2])
+    )
+    is_thing = any(lexicon.is_among(own, "names") for own in spellings)
     return look.locate(name) if is_thing and look.peaks[look.numbers[name]] >= _LEAST_FIT else None
 
 

@@ -119,7 +119,7 @@ class Examples(Dataset[Example], Sequence[Example]):
 
     def __getitem__(self, index: Any) -> Any:
         corpus = self._corpus
-        if isinstance(index, slice):
+        if isinstance(index, slice | np.ndarray):
             return Examples(corpus, self._rows[index])
         row = int(self._rows[index])
         span = range(*corpus.sentences.offsets[row : row + 2].tolist())
@@ -134,8 +134,7 @@ class Examples(Dataset[Example], Sequence[Example]):
         return [self._corpus.question_ids[row] for row in self._rows.tolist()]
 
     def in_split(self, splits: Mapping[str, str], split: str) -> Examples:
-        kept = np.array([splits[name] == split for name in self.question_ids], bool)
-        return Examples(self._corpus, self._rows[kept])
+        return self[np.array([splits[name] == split for name in self.question_ids], bool)]
 
 
 def load_examples(tokens: Tokens) -> Examples:

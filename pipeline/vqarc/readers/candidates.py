@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 import torch
 from scipy.special import expit
 from torch import nn
+from torch.nn import functional
 
 from vqarc.config.readers import CandidateParams
 from vqarc.context.collate import Queries, among
@@ -25,12 +26,13 @@ from vqarc.records.question import Targets
 from vqarc.records.sentence import WITNESSES
 from vqarc.text.answers import key_among, plainly
 from vqarc.text.subjects import class_of, subject_of
+from vqarc.text.words import lower_words
 
 
 class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
     def __init__(self, setup: Setup[CandidateParams]) -> None:
-        super().__init__(setup, CandidateModel(new_qanet(setup), setup.vectors.shape[1]))
         self._known = list(setup.answers[:MOST_ANSWERS])
+        super().__init__(setup, CandidateModel(new_qanet(setup), _vectors_of(self._known, setup)))
         self._columns = {plainly(answer): at for at, answer in enumerate(self._known)}
 
     def tuned_weights(self) -> list[nn.Parameter]:
@@ -120,7 +122,8 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
         row["credits"].clip(max=1, out=row["credits"])
 
     def decode(self, contexts: Contexts, batch: CandidateBatch, count: int) -> list[Reading]:
-        _, read, weighed, worth = self.model(batch)
+        logs, worth = self.model(batch)
+        read, weighed = self.model.rank(batch, logs)
         rankings = [[tensor.tolist() for tensor in ranking] for ranking in (read, weighed)]
         width, answers = batch.own_answers.shape[1], []
         for row, example in enumerate(contexts.examples):
@@ -141,6 +144,12 @@ class CandidateReader(QANetReader[CandidateParams, CandidateBatch]):
             Reading(own, [*weights, *(float([text] == [*own][:1]) for text in example.voted_texts)])
             for own, weights, example in readings
         ]
+
+
+def _vectors_of(answers: Sequence[str], setup: Setup[CandidateParams]) -> torch.Tensor:
+    rows = [[*chain(*setup.rows(lower_words(answer)))] for answer in answers]
+    sums = np.array([setup.vectors[own].sum(0) for own in rows], np.float32)
+    return functional.normalize(torch.from_numpy(sums).view(len(rows), setup.vectors.shape[1]))
 
 
 def _kind(question: str) -> str:

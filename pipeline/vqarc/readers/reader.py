@@ -1,7 +1,7 @@
 """What every reader provides, ours or a user's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,7 @@ class Setup[Params: ReaderParams]:
     answer_key: AnswerKey
     vector_model: Mapping[str, Any] = field(default_factory=dict)  # whose table that is
     pictures: Pictures = field(default_factory=Pictures)
+    rows: Callable[[Sequence[str]], list[list[int]]] = lambda words: []  # of the table, by word
 
 
 @dataclass

@@ -113,7 +113,9 @@ def load_model(
     key = key_function(settings["exact_answers"])
     pictures = pictures or Pictures(settings.get("image_model"))
     reader = new_reader(
-        Setup(params, vectors.table, settings["answers"], key, vectors.model, pictures)
+        Setup(
+            params, vectors.table, settings["answers"], key, vectors.model, pictures, vectors.rows
+        )
     )
     load_weights(folder, reader)
     if params.head == "llm":
@@ -128,6 +130,7 @@ def load_shipped() -> Model:
     checkpoint = read_checkpoint(SHIPPED)
     vectors = temporary_vectors(WordParams())
     params = checkpoint.reader.model_copy(update={"pretrained": True})
-    reader = new_reader(Setup(params, vectors.table, checkpoint.answers, key_function(False)))
+    key = key_function(False)
+    reader = new_reader(Setup(params, vectors.table, checkpoint.answers, key, rows=vectors.rows))
     start_from(SHIPPED, reader)
     return Model(reader.to(devices.device()).eval(), vectors, checkpoint.made_by)
