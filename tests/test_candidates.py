@@ -61,9 +61,14 @@ def test_weights_that_a_model_folder_lacks_have_no_effect(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("question", "box"),
-    [("Is there a dog?", (0, 0, 10, 10)), ("How many dogs are there?", (0, 0, 40, 30))],
+    ("question", "right", "box"),
+    [
+        ("Is there a dog?", 60, (0, 0, 10, 10)),
+        ("How many dogs are there?", 60, (0, 0, 60, 30)),
+        ("What color is the dog?", 60, (30, 20, 60, 30)),
+        ("What color is the dog?", 40, (0, 0, 40, 30)),
+    ],
 )
-def test_a_count_has_a_box_around_all_and_presence_around_one(question, box):
-    dogs = [Detection("dog", 0.9, (0, 0, 10, 10)), Detection("dog", 0.8, (30, 20, 40, 30))]
+def test_the_box_is_that_of_what_the_question_means(question, right, box):
+    dogs = [Detection("dog", 0.9, (0, 0, 10, 10)), Detection("dog", 0.8, (30, 20, right, 30))]
     assert locate(None, subject_of(question), dogs) == box

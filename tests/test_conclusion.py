@@ -170,6 +170,12 @@ def test_the_color_of_another_thing_is_called_a_guess(thing, is_guess):
     assert answer.answer == "white" and ("another thing" in (answer.note or "")) == is_guess
 
 
+def test_a_preposition_about_another_thing_is_not_cited():
+    on, plant = reply("The lamp is on.", "on", captioner=0.9), Sentence("A plant is on the left.")
+    answer = conclude("Is the lamp on or off?", {"on": 0.9}, plant, on)
+    assert [own.text for own in answer.evidence] == [on.text]
+
+
 def test_a_doubtful_premise_lowers_the_confidence():
     eating = conclude("What is the cat doing?", {"eating": 0.9, "lying": 0.1}, Sentence("eating"))
     denial = conclude("Is there a cat?", {"no": 0.9}, UMBRELLA)

@@ -176,7 +176,7 @@ def finish(preset, folder, monkeypatch, *settings):
         quick.append(f"features.model={random_model(folder.parent / 'tiny', 'test_resnet')}")
     if full["describe"]["source"] == "dense":  # it has tests of its own, and takes seconds
         quick.append("describe.source=none")
-    if preset == "squad-qanet":
+    if preset.startswith("squad"):
         quick += ["dataset.name=folder"]
     project.init(
         folder / "p", preset, folder / "data", squad=own_squad, settings=[*quick, *settings]

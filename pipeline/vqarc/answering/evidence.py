@@ -14,6 +14,7 @@ from vqarc.text.words import content_stems
 _MOST_SENTENCES = 3
 _LEAST_SHARE_OF_TOP_WEIGHT = 0.2
 _LIKELY = 0.5
+_SAID_OF_ANYTHING = COLORS | {"on", "in", "left", "right", "middle", "top", "bottom", "front"}
 
 type Weighed = list[tuple[float, Sentence]]
 
@@ -26,7 +27,7 @@ def cite(
     weighed = sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
     fitting = [pair for pair in weighed if _supports(pair[1], asked, answer)]
     reply = _reply(answer, context)
-    if reply and answer in COLORS:  # another thing of that colour says nothing
+    if reply and answer in _SAID_OF_ANYTHING:  # said of another thing, it shows nothing
         fitting = [pair for pair in fitting if is_on_subject(asked, pair[1].text)]
     least = fitting[0][0] * _LEAST_SHARE_OF_TOP_WEIGHT if fitting else 0
     shown = [pair for pair in fitting[:_MOST_SENTENCES] if pair[0] >= least]

@@ -17,7 +17,7 @@ from vqarc.captioning.dense.look import SHARPNESS, Look, Models
 from vqarc.captioning.dense.medium import blank
 from vqarc.captioning.detector import Detection, Detector
 from vqarc.captioning.matcher import matcher_of
-from vqarc.captioning.phrases import sentence_of
+from vqarc.captioning.phrases import is_plural, sentence_of
 from vqarc.captioning.statements import statement
 from vqarc.config.params import DETECTOR, FocusParams
 from vqarc.io.focus import Focus, with_choices
@@ -35,6 +35,7 @@ _MOST_LISTED, _MOST_CHOICE_WORDS, _MOST_CANDIDATES = 26, 12, 8
 _QUESTIONS_AT_ONCE = 8  # attention over one tree grows with the square of its size
 _LEAST_DETECTION, _SEEN = 0.1, 0.7
 _LEAST_FIT = -1.0  # of the patches, for a thing that the detector lacks to count as seen
+_STANDS_OUT = 2  # "the plane" is one that is this much larger than any other
 _LARGEST_REGION = 0.3  # of the picture; a larger thing is plain enough in the whole
 
 type Chances = dict[str, float]  # by answer
@@ -195,7 +196,11 @@ def _candidates(asked: Asked, subject: Subject, votes: dict[str, Chances]) -> li
 def locate(look: Look, subject: Subject, detections: Sequence[Detection]) -> Box | None:
     if seen := [detection.box for detection in detections if detection.score >= _SEEN]:
         # One is enough to show that there is any, and a box around several may show none.
-        return seen[0] if subject.kind == "presence" else around(seen)
+        if subject.kind == "presence":
+            return seen[0]
+        largest, *others = sorted(seen, key=area, reverse=True)
+        stands_out = all(area(largest) > _STANDS_OUT * area(other) for other in others)
+        return largest if stands_out and not is_plural(subject.name) else around(seen)
     name = subject.name
     spellings = (
         own for whole in (name, singularize(name)) for own in (whole, whole.rpartition(" ")[2])
