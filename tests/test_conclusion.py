@@ -178,7 +178,7 @@ def test_a_preposition_about_another_thing_is_not_cited():
 
 def test_a_doubtful_premise_lowers_the_confidence():
     eating = conclude("What is the cat doing?", {"eating": 0.9, "lying": 0.1}, Sentence("eating"))
-    denial = conclude("Is there a cat?", {"no": 0.9}, UMBRELLA)
+    denial = conclude("Is there a cat?", {"no": 0.8}, UMBRELLA)
     answer = premises.unless_refuted(eating, denial, is_presumed=True)
-    assert (answer.answer, answer.confidence) == ("eating", pytest.approx(0.61, abs=0.01))
+    assert (answer.answer, answer.confidence) == ("eating", pytest.approx(0.62, abs=0.01))
     assert answer.alternatives[0].confidence < 0.07 and "may be absent" in answer.note

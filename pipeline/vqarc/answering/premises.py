@@ -11,7 +11,7 @@ from vqarc.records.sentence import Sentence
 from vqarc.text.subjects import class_of, last_noun, names_presumed, naming
 from vqarc.text.words import base_form
 
-_SURELY = 0.95  # people seldom ask about what is not there
+_SURELY = 0.9  # people seldom ask about what is not there
 
 
 def doubt(asked: Asked, context: Sequence[Sentence]) -> Asked | None:
@@ -43,6 +43,6 @@ def unless_refuted(answer: Answer, test: Answer, is_presumed: bool) -> Answer:
                 replace(other, confidence=round(there * other.confidence, 4))
                 for other in answer.alternatives
             ],
-            note=f"What the question is about may be absent. {denial}",
+            note=f"What the question is about may be absent ({test.confidence:.0%}): {denial}",
         )
     return answer.withheld(f"The question is about something that is not in the picture. {denial}")

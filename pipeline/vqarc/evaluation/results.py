@@ -34,6 +34,9 @@ def write_results(
     told = (
         "top-1 {top1}%, top-3 {top3}%; question only {question_only_top1}%, {question_only_top3}%"
     )
+    if "single_word" in metrics:
+        summary["single_word_top1"] = metrics["single_word"]["top1"]
+        told += "; single-word top-1 {single_word_top1}%"
     if "validation" in metrics:
         summary["validation_top1"] = metrics["validation"]["top1"]
         told += "; validation top-1 {validation_top1}%"

@@ -24,8 +24,12 @@ def paper_tables(metrics: Mapping[str, Scores]) -> str:
         names = ["top1", *(name for name in THRESHOLDS if name in first)]
         title = " / ".join(["accuracy", "WUPS@0.9", "WUPS@0.0"][: len(names)])
         tables.append(_table(title, metrics, views, names))
-    words = {w: ("by_question_word", w) for w in _QUESTION_WORDS if w in first["by_question_word"]}
-    tables.append(_table("top-1", metrics, words | {"all": ()}, ["top1"]))
+    words = {
+        f"{word} ({own['questions']:,})": ("by_question_word", word)
+        for word in _QUESTION_WORDS
+        if (own := first["by_question_word"].get(word))
+    }
+    tables.append(_table("top-1 (questions)", metrics, words | {"all": ()}, ["top1"]))
     if not first["dataset"]["comparable"]:
         tables.append("These scores are not comparable with published ones.\n")
     return "\n".join(tables)
