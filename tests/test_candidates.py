@@ -1,5 +1,8 @@
 """The shipped reader on given sentences and votes. No picture is looked at."""
 
+from functools import partial
+from unittest.mock import patch
+
 import pytest
 import torch
 
@@ -31,6 +34,14 @@ def vote(answer, **votes):
 @pytest.mark.parametrize(("thing", "sport"), [("surfboard", "surfing"), ("ski slope", "skiing")])
 def test_a_word_speaks_for_a_related_answer(read, thing, sport):
     assert read("What sport is this?", Sentence(f"There is a {thing}.", "object", 0.9))[0] == sport
+
+
+@pytest.mark.parametrize("choices", [(), ("surfing", "chess")])
+def test_half_precision_gives_the_same_answer(read, choices):
+    case = "What sport is this?", Sentence("A surfer is surfing on a surfboard.", "caption", 0.9)
+    answer, confidence = read(*case, choices=choices)
+    with patch("vqarc.readers.predict.mixed_precision", partial(torch.autocast, "cpu", torch.half)):
+        assert read(*case, choices=choices) == (answer, pytest.approx(confidence, abs=0.02))
 
 
 def test_other_witnesses_outvote_a_doubtful_captioner(read):

@@ -125,8 +125,9 @@ class CandidateModel(Weighing):
             return worth.new_zeros(len(worth), len(answers))
         words = worth.new_zeros(len(worth), len(table))
         words = words.scatter_reduce(1, batch.context.words, worth, "amax")
-        alike = (_SHARPNESS * functional.normalize(table) @ answers.T).exp()
-        logs = (words @ alike).log1p() - _SHARPNESS  # so a mention has about 0, as read text has
+        with torch.autocast(table.device.type, enabled=False):  # the sums overflow in float16
+            alike = (_SHARPNESS * functional.normalize(table) @ answers.T).exp()
+            logs = (words @ alike).log1p() - _SHARPNESS  # a mention has about 0, as read text has
         return STRIDE**2 * self.nearness[batch.kinds, None] * logs
 
     def loss(self, batch: CandidateBatch) -> Tensor:
